@@ -1,0 +1,134 @@
+package capacity
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shopspring/decimal"
+)
+
+// InstanceType holds the facts about one type. Where no real type can have a
+// zero (vCPUs, memory, clock, bandwidth, interfaces), zero means unknown.
+// Words are in kebab case, and lists are sorted.
+//
+// The JSON names belong to the snapshot format: add to them, never change them.
+type InstanceType struct {
+	Name string `json:"-"`
+	// NameParts always equals ParseName(Name).
+	NameParts `json:"-"`
+
+	// Architectures can hold i386 beside x86_64.
+	Architectures   []Architecture  `json:"architectures"`
+	VCPUs           int64           `json:"vcpus,omitzero"`
+	MemoryMiB       int64           `json:"memory_mib,omitzero"`
+	CPUManufacturer string          `json:"cpu_manufacturer,omitzero"`
+	CPUClockGHz     decimal.Decimal `json:"cpu_clock_ghz,omitzero"`
+	// Hypervisor is empty on bare metal.
+	Hypervisor  string    `json:"hypervisor,omitzero"`
+	BareMetal   bool      `json:"bare_metal,omitzero"`
+	Burstable   bool      `json:"burstable,omitzero"`
+	Paravirtual bool      `json:"paravirtual,omitzero"`
+	Features    []Feature `json:"features"`
+	// UsageClasses holds on-demand, spot and capacity-block, for the region as a whole.
+	UsageClasses    []string      `json:"usage_classes"`
+	RootDeviceTypes []string      `json:"root_device_types"`
+	Accelerators    []Accelerator `json:"accelerators,omitempty"`
+	LocalStorage    LocalDisks    `json:"local_storage,omitzero"`
+	Network         Network       `json:"network,omitzero"`
+	EBS             EBS           `json:"ebs,omitzero"`
+}
+
+// Accelerator is the devices of one model in an instance.
+type Accelerator struct {
+	Type         AcceleratorType `json:"type"`
+	Manufacturer string          `json:"manufacturer,omitzero"`
+	Name         string          `json:"name,omitzero"`
+	// Count is in whole devices, so a slice of a GPU is a fraction.
+	Count decimal.Decimal `json:"count"`
+	// MemoryMiB is the total over the devices.
+	MemoryMiB int64 `json:"memory_mib,omitzero"`
+	// NeuronCores is per device, and zero unless it is a Neuron device.
+	NeuronCores int64 `json:"neuron_cores,omitzero"`
+}
+
+// LocalDisks describes instance store volumes.
+type LocalDisks struct {
+	TotalGB int64 `json:"total_gb,omitzero"`
+	// Type is ssd or hdd.
+	Type string `json:"type,omitzero"`
+	NVMe bool   `json:"nvme,omitzero"`
+}
+
+// Network describes an instance's networking.
+type Network struct {
+	// BandwidthGbps is the baseline over all cards, capped at the advertised figure.
+	BandwidthGbps         decimal.Decimal `json:"bandwidth_gbps,omitzero"`
+	Interfaces            int64           `json:"interfaces,omitzero"`
+	DefaultCardInterfaces int64           `json:"default_card_interfaces,omitzero"`
+	IPv4PerInterface      int64           `json:"ipv4_per_interface,omitzero"`
+	EFAInterfaces         int64           `json:"efa_interfaces,omitzero"`
+	ENARequired           bool            `json:"ena_required,omitzero"`
+}
+
+// EBS describes EBS-optimized performance. Figures are baselines unless named otherwise.
+type EBS struct {
+	BandwidthMbps         int64           `json:"bandwidth_mbps,omitzero"`
+	MaximumBandwidthMbps  int64           `json:"maximum_bandwidth_mbps,omitzero"`
+	ThroughputMBPerSecond decimal.Decimal `json:"throughput_mb_per_second,omitzero"`
+	IOPS                  int64           `json:"iops,omitzero"`
+	OptimizedByDefault    bool            `json:"optimized_by_default,omitzero"`
+}
+
+// Architecture returns the type's 64-bit architecture, or "" if it has none.
+func (t *InstanceType) Architecture() Architecture {
+	for _, architecture := range t.Architectures {
+		if architecture != "i386" {
+			return architecture
+		}
+	}
+	return ""
+}
+
+// Has reports whether the type supports a feature.
+func (t *InstanceType) Has(feature Feature) bool { return slices.Contains(t.Features, feature) }
+
+// SoldAs reports whether the region sells the type on-demand or as spot.
+func (t *InstanceType) SoldAs(capacityType Type) bool {
+	return slices.Contains(t.UsageClasses, string(capacityType))
+}
+
+// Accelerated reports whether the type has an accelerator of any kind.
+func (t *InstanceType) Accelerated() bool { return len(t.Accelerators) > 0 }
+
+// Legacy reports whether the type is neither current nor ENA-capable. The
+// current flag alone would not do: EC2 has cleared it on m5, c5 and m6i.
+func (t *InstanceType) Legacy() bool { return !t.Has(CurrentGeneration) && !t.Has(ENA) }
+
+// Flex reports whether the type belongs to a flex family.
+func (t *InstanceType) Flex() bool { return strings.Contains(t.Family, "-flex") }
+
+// GPUs returns the accelerators that are GPUs.
+func (t *InstanceType) GPUs() []Accelerator {
+	var gpus []Accelerator
+	for _, accelerator := range t.Accelerators {
+		if accelerator.Type == GPUAccelerator {
+			gpus = append(gpus, accelerator)
+		}
+	}
+	return gpus
+}
+
+// CountDevices adds up accelerators, in whole devices.
+func CountDevices(accelerators []Accelerator) decimal.Decimal {
+	total := decimal.Zero
+	for _, accelerator := range accelerators {
+		total = total.Add(accelerator.Count)
+	}
+	return total
+}
+
+// gibPerMiB is 1/1024 exactly, so conversions never round.
+var gibPerMiB = decimal.New(9765625, -10)
+
+// GiB converts mebibytes to gibibytes.
+func GiB(mib int64) decimal.Decimal { return decimal.NewFromInt(mib).Mul(gibPerMiB) }
