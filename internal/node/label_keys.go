@@ -1,0 +1,150 @@
+package node
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+)
+
+// labelKind says what values a label takes.
+type labelKind struct {
+	// parse returns the spelling that the label itself would have.
+	parse   func(text string) (string, error)
+	numeric bool
+}
+
+func oneOf(v capacity.Vocabulary[string]) labelKind { return labelKind{parse: v.Parse} }
+
+func oneOfWords(words ...string) labelKind { return oneOf(capacity.Vocabulary[string]{Words: words}) }
+
+var (
+	wordLabel    = labelKind{parse: parseWord}
+	numberLabel  = labelKind{parse: parseNumber, numeric: true}
+	booleanLabel = oneOfWords("true", "false")
+)
+
+var typeLabels = map[string]labelKind{
+	LabelArch: oneOf(capacity.Vocabulary[string]{
+		Words:   []string{"amd64", "arm64"},
+		Aliases: map[string]string{"x86_64": "amd64", "aarch64": "arm64"},
+	}),
+	LabelOS:                      oneOfWords("linux", "windows"),
+	LabelInstanceType:            wordLabel,
+	LabelFamily:                  wordLabel,
+	LabelSize:                    wordLabel,
+	LabelCategory:                wordLabel,
+	LabelGeneration:              numberLabel,
+	LabelFlex:                    booleanLabel,
+	LabelCPU:                     numberLabel,
+	LabelCPUManufacturer:         wordLabel,
+	LabelCPUClock:                numberLabel,
+	LabelMemory:                  numberLabel,
+	LabelHypervisor:              {parse: parseHypervisor},
+	LabelEncryptionInTransit:     booleanLabel,
+	LabelLocalNVMe:               numberLabel,
+	LabelEBSBandwidth:            numberLabel,
+	LabelNetworkBandwidth:        numberLabel,
+	LabelNitroSandbox:            booleanLabel,
+	LabelGPUName:                 wordLabel,
+	LabelGPUManufacturer:         wordLabel,
+	LabelGPUCount:                numberLabel,
+	LabelGPUMemory:               numberLabel,
+	LabelAcceleratorName:         wordLabel,
+	LabelAcceleratorManufacturer: wordLabel,
+	LabelAcceleratorCount:        numberLabel,
+}
+
+var offeringLabels = map[string]labelKind{
+	LabelZone:                     wordLabel,
+	LabelZoneID:                   wordLabel,
+	LabelRegion:                   wordLabel,
+	LabelCapacityType:             oneOf(capacity.Types.Untyped()),
+	LabelTenancy:                  oneOf(capacity.Tenancies.Untyped()),
+	LabelReservationID:            wordLabel,
+	LabelReservationType:          oneOfWords(string(capacity.DefaultReservation), string(capacity.CapacityBlock)),
+	LabelReservationInterruptible: booleanLabel,
+}
+
+var labelKinds = lo.Assign(typeLabels, offeringLabels)
+
+// labelKeys also takes the older keys that Karpenter translates.
+var labelKeys = capacity.Vocabulary[string]{
+	Words: slices.Sorted(maps.Keys(labelKinds)),
+	Aliases: map[string]string{
+		"beta.kubernetes.io/arch":                  LabelArch,
+		"beta.kubernetes.io/os":                    LabelOS,
+		"beta.kubernetes.io/instance-type":         LabelInstanceType,
+		"failure-domain.beta.kubernetes.io/region": LabelRegion,
+		"failure-domain.beta.kubernetes.io/zone":   LabelZone,
+		"topology.ebs.csi.aws.com/zone":            LabelZone,
+	},
+}
+
+// uncomputedLabels holds the Karpenter keys that no fact about EC2 decides, each with the reason.
+var uncomputedLabels = map[string]string{
+	"node.kubernetes.io/windows-build": "it depends on the image, not on the instance type",
+	"karpenter.sh/nodepool":            "it names an object in the cluster",
+	awsPrefix + "ec2nodeclass":         "it names an object in the cluster",
+	instancePrefix + "pods":            "it depends on kubelet's settings; use min_pods in the kubernetes block",
+}
+
+// ParseLabelKey reads the key of a requirement.
+func ParseLabelKey(text string) (string, error) {
+	if key, err := labelKeys.Parse(text); err == nil {
+		return key, nil
+	}
+	folded := capacity.Kebab(text)
+	if reason, ok := uncomputedLabels[folded]; ok {
+		return "", fmt.Errorf("%s is a Karpenter label that this provider cannot compute: %s", folded, reason)
+	}
+	// A missing or wrong prefix would outweigh the name, so only names are compared.
+	names := lo.Map(labelKeys.Words, func(key string, _ int) string { return path.Base(key) })
+	nearest := slices.Index(names, capacity.Nearest(path.Base(folded), names))
+	return "", fmt.Errorf("%q is not a well-known label; did you mean %s?", text, labelKeys.Words[nearest])
+}
+
+// IsOfferingLabel reports whether OfferingLabels, not Labels, gives the key its value.
+func IsOfferingLabel(key string) bool { return lo.HasKey(offeringLabels, key) }
+
+// IsAcceleratorLabel reports whether the key describes GPUs or other accelerators.
+func IsAcceleratorLabel(key string) bool {
+	return strings.HasPrefix(key, gpuPrefix) || strings.HasPrefix(key, acceleratorPrefix)
+}
+
+// parseWord refuses what could never match, since NotIn would then exclude nothing.
+func parseWord(text string) (string, error) {
+	word := capacity.Kebab(text)
+	switch {
+	case word == "":
+		return "", errors.New("a value is empty")
+	case strings.Contains(word, "*"):
+		return "", fmt.Errorf("%q is a pattern, which only allowed_instance_types and excluded_instance_types take", text)
+	case strings.Contains(word, ","):
+		return "", fmt.Errorf("%q holds a comma; give each value its own entry", text)
+	}
+	return word, nil
+}
+
+func parseNumber(text string) (string, error) {
+	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+	if err != nil || n < 0 {
+		return "", fmt.Errorf("%q is not a whole number of 0 or more, without a unit", text)
+	}
+	return strconv.FormatInt(n, 10), nil
+}
+
+func parseHypervisor(text string) (string, error) {
+	word := capacity.Kebab(text)
+	if word != "nitro" && word != "xen" && word != "" {
+		return "", fmt.Errorf(`%q is not one of: nitro, xen, "" (bare metal)`, text)
+	}
+	return word, nil
+}
