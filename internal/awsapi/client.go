@@ -1,0 +1,154 @@
+// Package awsapi reads facts from AWS: authentication, paging and conversion.
+// It is the only package that imports the AWS SDK, and it changes nothing in AWS.
+package awsapi
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/aws/smithy-go/logging"
+	"golang.org/x/net/http/httpproxy"
+)
+
+const (
+	// DefaultMaxRetries is the same as in hashicorp/aws.
+	DefaultMaxRetries = 25
+	// maxBackoff lets the default retries end well inside the default read timeout.
+	maxBackoff = 2 * time.Second
+)
+
+// Config says how to reach AWS. Whatever is unset comes from the SDK's
+// environment variables and shared files.
+type Config struct {
+	Region, Profile             string
+	AccessKey, SecretKey, Token string
+	SharedConfigFiles           []string
+	SharedCredentialsFiles      []string
+	WebIdentity                 *WebIdentity
+	// AssumeRoles are assumed in order, each with the credentials of the one before.
+	AssumeRoles []Role
+
+	MaxRetries *int64
+	// RetryMode is standard or adaptive.
+	RetryMode                      string
+	CABundleFile                   string
+	HTTPProxy, HTTPSProxy, NoProxy string
+	FIPS, DualStack                *bool
+	Endpoints                      Endpoints
+	PricingRegion                  string
+	// Version is the provider's, for the user agent.
+	Version string
+}
+
+// Client makes the calls. It is safe for concurrent use, and caches only credentials.
+type Client struct {
+	aws           aws.Config
+	endpoints     Endpoints
+	pricingRegion string
+	secrets       *secrets
+}
+
+// New resolves a configuration. It makes no request.
+func New(ctx context.Context, c Config) (*Client, error) {
+	client := &Client{endpoints: c.Endpoints, pricingRegion: c.PricingRegion, secrets: &secrets{}}
+	options, err := client.loadOptions(c)
+	if err != nil {
+		return nil, err
+	}
+	if client.aws, err = config.LoadDefaultConfig(ctx, options...); err != nil {
+		return nil, err
+	}
+	retryer := newRetryer(c, client.aws)
+	client.aws.Retryer = func() aws.Retryer { return retryer }
+	client.aws.RetryMaxAttempts = 0
+	client.aws.APIOptions = append(client.aws.APIOptions, addWholeReplyCheck)
+	client.authenticate(c)
+	return client, nil
+}
+
+// Region returns the configured region, which may be empty.
+func (c *Client) Region() string { return c.aws.Region }
+
+func (c *Client) loadOptions(settings Config) ([]func(*config.LoadOptions) error, error) {
+	options := []func(*config.LoadOptions) error{
+		config.WithRegion(settings.Region),
+		config.WithSharedConfigProfile(settings.Profile),
+		config.WithSharedConfigFiles(settings.SharedConfigFiles),
+		config.WithSharedCredentialsFiles(settings.SharedCredentialsFiles),
+		config.WithHTTPClient(newHTTPClient(settings)),
+		config.WithAppID("terraform-provider-ec2capacity-" + settings.Version),
+		config.WithLogger(logging.Nop{}),
+		// The mode "auto" would ask the metadata service while loading.
+		config.WithDefaultsMode(aws.DefaultsModeLegacy),
+		// This also reaches the STS client that the SDK makes for a profile's role.
+		config.WithServiceOptions(func(_ string, options any) {
+			if o, ok := options.(*sts.Options); ok {
+				o.Region = cmp.Or(o.Region, "aws-global")
+				override(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint, c.endpoints.STS)
+			}
+		}),
+	}
+	if settings.AccessKey != "" {
+		keys := credentials.NewStaticCredentialsProvider(settings.AccessKey, settings.SecretKey, settings.Token)
+		options = append(options, config.WithCredentialsProvider(keys))
+	}
+	if fips := settings.FIPS; fips != nil {
+		states := map[bool]aws.FIPSEndpointState{true: aws.FIPSEndpointStateEnabled, false: aws.FIPSEndpointStateDisabled}
+		options = append(options, config.WithUseFIPSEndpoint(states[*fips]))
+	}
+	if dualStack := settings.DualStack; dualStack != nil {
+		states := map[bool]aws.DualStackEndpointState{true: aws.DualStackEndpointStateEnabled, false: aws.DualStackEndpointStateDisabled}
+		options = append(options, config.WithUseDualStackEndpoint(states[*dualStack]))
+	}
+	if settings.CABundleFile != "" {
+		bundle, err := os.ReadFile(settings.CABundleFile)
+		if err != nil {
+			return nil, fmt.Errorf("reading custom_ca_bundle: %w", err)
+		}
+		options = append(options, config.WithCustomCABundle(bytes.NewReader(bundle)))
+	}
+	return options, nil
+}
+
+func newHTTPClient(c Config) *awshttp.BuildableClient {
+	proxies := httpproxy.FromEnvironment()
+	proxies.HTTPProxy = cmp.Or(c.HTTPProxy, proxies.HTTPProxy)
+	// As in hashicorp/aws, http_proxy alone serves HTTPS too.
+	proxies.HTTPSProxy = cmp.Or(c.HTTPSProxy, proxies.HTTPSProxy, c.HTTPProxy)
+	proxies.NoProxy = cmp.Or(c.NoProxy, proxies.NoProxy)
+	proxyFor := proxies.ProxyFunc()
+	return awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
+		t.Proxy = func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) }
+	})
+}
+
+func newRetryer(c Config, loaded aws.Config) aws.Retryer {
+	standard := func(o *retry.StandardOptions) {
+		o.MaxAttempts = cmp.Or(loaded.RetryMaxAttempts, DefaultMaxRetries+1)
+		if c.MaxRetries != nil {
+			o.MaxAttempts = int(*c.MaxRetries) + 1
+		}
+		o.MaxBackoff = maxBackoff
+		// The SDK's retry budget would fail a throttled plan that waiting would save.
+		o.RateLimiter = ratelimit.None
+	}
+	if cmp.Or(aws.RetryMode(c.RetryMode), loaded.RetryMode) == aws.RetryModeAdaptive {
+		return retry.NewAdaptiveMode(func(o *retry.AdaptiveModeOptions) {
+			o.StandardOptions = append(o.StandardOptions, standard)
+		})
+	}
+	return retry.NewStandard(standard)
+}

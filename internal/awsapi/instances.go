@@ -1,0 +1,70 @@
+package awsapi
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+)
+
+// The tags by which instances are found. EC2 sets the last two itself.
+const (
+	NameTag             = "Name"
+	AutoScalingGroupTag = "aws:autoscaling:groupName"
+	LaunchTemplateTag   = "aws:ec2launchtemplate:id"
+)
+
+// TaggedInstances lists the instances, in any state, that have exactly this tag.
+func (c *Client) TaggedInstances(ctx context.Context, region, key, value string) ([]capacity.Instance, error) {
+	return c.instances(ctx, region, filter("tag:"+key, literal(value)))
+}
+
+// RunningInstances lists the instances that count against vCPU quotas.
+func (c *Client) RunningInstances(ctx context.Context, region string) ([]capacity.Instance, error) {
+	return c.instances(ctx, region, filter("instance-state-name", "pending", "running"))
+}
+
+func (c *Client) instances(ctx context.Context, region string, by ec2types.Filter) ([]capacity.Instance, error) {
+	client := c.ec2(region)
+	return list(ctx, c, call{"ec2:DescribeInstances", region}, func(ctx context.Context, token *string) (p page[capacity.Instance], err error) {
+		out, err := client.DescribeInstances(ctx, &ec2.DescribeInstancesInput{
+			Filters: []ec2types.Filter{by}, IncludeManagedResources: aws.Bool(true), MaxResults: aws.Int32(1000), NextToken: token,
+		})
+		if err != nil {
+			return p, err
+		}
+		p = newPage[capacity.Instance](out.NextToken)
+		for _, launch := range out.Reservations {
+			for _, instance := range launch.Instances {
+				if instance.InstanceId == nil || instance.InstanceType == "" || instance.State == nil {
+					return p, errIncompleteRow
+				}
+				p.rows[*instance.InstanceId] = convertInstance(instance)
+			}
+		}
+		return p, nil
+	})
+}
+
+func convertInstance(i ec2types.Instance) capacity.Instance {
+	converted := capacity.Instance{
+		ID:                  aws.ToString(i.InstanceId),
+		InstanceType:        string(i.InstanceType),
+		Zone:                aws.ToString(lo.FromPtr(i.Placement).AvailabilityZone),
+		SubnetID:            aws.ToString(i.SubnetId),
+		Lifecycle:           string(i.InstanceLifecycle),
+		State:               string(i.State.Name),
+		ReservationID:       aws.ToString(i.CapacityReservationId),
+		TargetReservationID: aws.ToString(i.CapacityReservationId),
+		LaunchTime:          aws.ToTime(i.LaunchTime),
+	}
+	// An open reservation absorbs instances that never asked for it.
+	if asked := i.CapacityReservationSpecification; asked != nil {
+		converted.TargetReservationID = aws.ToString(lo.FromPtr(asked.CapacityReservationTarget).CapacityReservationId)
+	}
+	return converted
+}

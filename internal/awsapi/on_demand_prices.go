@@ -1,0 +1,144 @@
+package awsapi
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/pricing"
+	pricingtypes "github.com/aws/aws-sdk-go-v2/service/pricing/types"
+	"github.com/go-json-experiment/json"
+	"github.com/samber/lo"
+	"github.com/shopspring/decimal"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+)
+
+// billingOperations tells a platform's licence-included row from its
+// bring-your-own-licence and SQL Server rows.
+var billingOperations = map[capacity.Platform]string{
+	capacity.Linux:   "RunInstances",
+	capacity.Windows: "RunInstances:0002",
+	capacity.RHEL:    "RunInstances:0010",
+	capacity.SUSE:    "RunInstances:000g",
+}
+
+// priceAttributes picks one row per type. Without any one of them, rows for
+// Capacity Blocks, unused reservations or Local Zones come too, some at zero.
+// The operation implies the operating system, and a product family would drop metal.
+func priceAttributes(region string, platform capacity.Platform, tenancy capacity.Tenancy) map[string]string {
+	return map[string]string{
+		"regionCode":     region,
+		"locationType":   "AWS Region",
+		"tenancy":        lo.Ternary(tenancy == capacity.DedicatedTenancy, "Dedicated", "Shared"),
+		"capacitystatus": "Used",
+		"marketoption":   "OnDemand",
+		"preInstalledSw": "NA",
+		"licenseModel":   "No License required",
+		"operation":      billingOperations[platform],
+	}
+}
+
+// PricingRegion returns where a region's prices are asked for, or "" if its
+// partition has no Pricing API.
+func (c *Client) PricingRegion(region string) string {
+	return cmp.Or(c.pricingRegion, capacity.PartitionOf(region).PricingRegion)
+}
+
+// OnDemandPrices lists a region's on-demand prices.
+func (c *Client) OnDemandPrices(ctx context.Context, region string, platform capacity.Platform, tenancy capacity.Tenancy) (capacity.OnDemandPrices, error) {
+	what := call{"pricing:GetProducts", c.PricingRegion(region)}
+	if what.region == "" {
+		return capacity.OnDemandPrices{}, errors.New("the partition of " + region + " has no Pricing API")
+	}
+	client := c.pricing(what.region)
+	attributes := priceAttributes(region, platform, tenancy)
+	input := pricing.GetProductsInput{ServiceCode: aws.String("AmazonEC2"), MaxResults: aws.Int32(100)}
+	for _, field := range slices.Sorted(maps.Keys(attributes)) {
+		input.Filters = append(input.Filters, pricingtypes.Filter{
+			Type: pricingtypes.FilterTypeTermMatch, Field: aws.String(field), Value: aws.String(attributes[field]),
+		})
+	}
+	rows, err := list(ctx, c, what, func(ctx context.Context, token *string) (p page[priceRow], err error) {
+		input.NextToken = token
+		out, err := client.GetProducts(ctx, &input)
+		if err != nil {
+			return p, err
+		}
+		p = newPage[priceRow](out.NextToken)
+		for _, item := range out.PriceList {
+			rows, err := parsePriceItem(item)
+			if err != nil {
+				return p, err
+			}
+			for _, row := range rows {
+				p.rows[row.instanceType+" "+row.currency+" "+row.price.String()] = row
+			}
+		}
+		return p, nil
+	})
+	return joinPriceRows(rows, capacity.PartitionOf(region).Currency), err
+}
+
+type priceRow struct {
+	instanceType, currency string
+	price                  decimal.Decimal
+}
+
+type priceItem struct {
+	Product struct {
+		Attributes struct {
+			InstanceType string `json:"instanceType"`
+		} `json:"attributes"`
+	} `json:"product"`
+	Terms struct {
+		OnDemand map[string]struct {
+			PriceDimensions map[string]struct {
+				Unit         string            `json:"unit"`
+				PricePerUnit map[string]string `json:"pricePerUnit"`
+			} `json:"priceDimensions"`
+		} `json:"OnDemand"`
+	} `json:"terms"`
+}
+
+// parsePriceItem returns the hourly on-demand prices in one item of the price
+// list. A zero is a placeholder, never a price.
+func parsePriceItem(text string) ([]priceRow, error) {
+	var item priceItem
+	if err := json.Unmarshal([]byte(text), &item); err != nil {
+		return nil, fmt.Errorf("an item of the price list is unreadable: %w", err)
+	}
+	name := item.Product.Attributes.InstanceType
+	var rows []priceRow
+	for _, term := range item.Terms.OnDemand {
+		for _, dimension := range term.PriceDimensions {
+			for currency, amount := range dimension.PricePerUnit {
+				price, err := capacity.ParseDecimal(amount)
+				if err != nil {
+					return nil, fmt.Errorf("the price of %s: %w", name, err)
+				}
+				if name != "" && dimension.Unit == "Hrs" && price.IsPositive() {
+					rows = append(rows, priceRow{name, currency, price})
+				}
+			}
+		}
+	}
+	return rows, nil
+}
+
+// joinPriceRows keeps one currency: the partition's, or else the first of the
+// sorted rows. Should a type have two prices, the higher counts, so that the
+// doubt never makes it win.
+func joinPriceRows(rows []priceRow, currency string) capacity.OnDemandPrices {
+	prices := capacity.OnDemandPrices{Currency: currency, ByType: map[string]decimal.Decimal{}}
+	for _, row := range rows {
+		if prices.Currency = cmp.Or(prices.Currency, row.currency); row.currency == prices.Currency {
+			prices.ByType[row.instanceType] = decimal.Max(row.price, prices.ByType[row.instanceType])
+		}
+	}
+	return prices
+}

@@ -1,0 +1,70 @@
+package awsapi
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+)
+
+// SpotAdvisorURL is the public file behind AWS's Spot Instance Advisor page.
+const SpotAdvisorURL = "https://spot-bid-advisor.s3.amazonaws.com/spot-advisor-data.json"
+
+// SpotAdvisor holds the interruption bands of every region.
+type SpotAdvisor struct {
+	// Bands is keyed by region, operating system and type.
+	Bands map[string]map[string]map[string]struct {
+		Index *int `json:"r"`
+	} `json:"spot_advisor"`
+}
+
+// bandTops follows the labels that AWS shows: <5%, 5-10%, 10-15%, 15-20%, >20%.
+// The file's own "max" figures (11, 16, 22) would fail a cap typed from those labels.
+var bandTops = []int64{5, 10, 15, 20, 100}
+
+// Rates returns the top of each type's band. The file knows only Linux and
+// Windows; the other Linux platforms draw on the same pools as Linux.
+func (a *SpotAdvisor) Rates(region string, platform capacity.Platform) capacity.InterruptionRates {
+	system := "Linux"
+	if platform == capacity.Windows {
+		system = "Windows"
+	}
+	rates := capacity.InterruptionRates{}
+	for name, band := range a.Bands[region][system] {
+		if i := band.Index; i != nil && *i >= 0 && *i < len(bandTops) {
+			rates[name] = bandTops[*i]
+		}
+	}
+	return rates
+}
+
+// SpotAdvisor downloads the Spot Advisor file. The request carries no credentials.
+func (c *Client) SpotAdvisor(ctx context.Context) (*SpotAdvisor, error) {
+	started := time.Now()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, cmp.Or(c.endpoints.SpotAdvisor, SpotAdvisorURL), nil)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := c.aws.HTTPClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer reply.Body.Close()
+	if reply.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("%s answered with HTTP status %d", request.URL.Redacted(), reply.StatusCode)
+	}
+	var advisor SpotAdvisor
+	err = json.UnmarshalRead(io.LimitReader(reply.Body, maxReplyBytes), &advisor)
+	if err != nil || len(advisor.Bands) == 0 {
+		return nil, errors.New(request.URL.Redacted() + " did not send a whole Spot Advisor file")
+	}
+	logListing(ctx, call{action: "the Spot Advisor file"}, 1, len(advisor.Bands), started)
+	return &advisor, nil
+}
