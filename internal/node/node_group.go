@@ -15,6 +15,8 @@ const eksPrefix = "eks.amazonaws.com/"
 
 // NodeGroupLabels returns a managed node group's own labels and those that EKS
 // adds, as far as they can be told. The template is nil if the group has none.
+//
+//nolint:revive // "Node group" is EKS's term, and Group means something else here.
 func NodeGroupLabels(g capacity.NodeGroup, template *capacity.TemplateVersion) map[string]string {
 	l := labelSet{}
 	maps.Copy(l, g.Labels)
@@ -35,6 +37,8 @@ func NodeGroupLabels(g capacity.NodeGroup, template *capacity.TemplateVersion) m
 
 // NodeGroupTaints returns a managed node group's taints, sorted, with their
 // effects as Kubernetes spells them. An unknown effect stays as EKS gave it.
+//
+//nolint:revive // "Node group" is EKS's term, and Group means something else here.
 func NodeGroupTaints(g capacity.NodeGroup) []capacity.Taint {
 	taints := lo.Map(g.Taints, func(taint capacity.Taint, _ int) capacity.Taint {
 		if effect, err := TaintEffects.Parse(taint.Effect); err == nil {
