@@ -1,0 +1,112 @@
+package awsapi
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
+)
+
+// FleetTag is the tag that EC2 sets on a fleet's instances.
+const FleetTag = "aws:ec2:fleet-id"
+
+// Fleet is an EC2 Fleet.
+type Fleet struct {
+	ID string
+	// Instant fleets launch once, and their Evidence is whole. Others have a history.
+	Instant bool
+	// Market is empty for a fleet that mixes markets.
+	Market   capacity.Type
+	Evidence shortage.Evidence
+}
+
+// Fleet returns a fleet, or nil if there is none. It asks by ID, since no
+// listing shows instant fleets.
+func (c *Client) Fleet(ctx context.Context, region, id string) (*Fleet, error) {
+	client := c.ec2(region)
+	rows, err := list(ctx, c, call{"ec2:DescribeFleets", region}, func(ctx context.Context, token *string) (p page[Fleet], err error) {
+		out, err := client.DescribeFleets(ctx, &ec2.DescribeFleetsInput{FleetIds: []string{id}, NextToken: token})
+		if err != nil {
+			return p, err
+		}
+		p = newPage[Fleet](out.NextToken)
+		for _, fleet := range out.Fleets {
+			if aws.ToString(fleet.FleetId) == id {
+				p.rows[id] = c.convertFleet(fleet)
+			}
+		}
+		return p, nil
+	})
+	return first(rows, err, "InvalidFleetId.NotFound")
+}
+
+func (c *Client) convertFleet(f ec2types.FleetData) Fleet {
+	target := lo.FromPtr(f.TargetCapacitySpecification)
+	fleet := Fleet{
+		ID:      aws.ToString(f.FleetId),
+		Instant: f.Type == ec2types.FleetTypeInstant,
+		Market:  shortage.FleetMarket(string(target.DefaultTargetCapacityType), aws.ToInt32(target.OnDemandTargetCapacity) > 0, aws.ToInt32(target.SpotTargetCapacity) > 0),
+	}
+	// Errors and instances have no time, but an instant fleet launches as it is created.
+	created := aws.ToTime(f.CreateTime)
+	for _, failed := range f.Errors {
+		overrides := lo.FromPtr(lo.FromPtr(failed.LaunchTemplateAndOverrides).Overrides)
+		fleet.Evidence.Failures = append(fleet.Evidence.Failures, shortage.Failure{
+			Pool:     fleet.pool(overrides, failed.Lifecycle),
+			Confined: aws.ToString(lo.FromPtr(overrides.Placement).GroupName) != "",
+			Code:     aws.ToString(failed.ErrorCode),
+			Message:  c.secrets.redact(aws.ToString(failed.ErrorMessage)),
+			Source:   shortage.FleetSource(fleet.ID),
+			Time:     created,
+		})
+	}
+	for _, launched := range f.Instances {
+		pool := fleet.pool(lo.FromPtr(lo.FromPtr(launched.LaunchTemplateAndOverrides).Overrides), launched.Lifecycle)
+		pool.InstanceType = cmp.Or(string(launched.InstanceType), pool.InstanceType)
+		fleet.Evidence.Launches = append(fleet.Evidence.Launches, shortage.Launch{Pool: pool, Time: created})
+	}
+	return fleet
+}
+
+func (f Fleet) pool(overrides ec2types.FleetLaunchTemplateOverrides, lifecycle ec2types.InstanceLifecycle) shortage.Pool {
+	return shortage.Pool{
+		InstanceType: string(overrides.InstanceType),
+		Zone:         aws.ToString(overrides.AvailabilityZone),
+		ZoneID:       aws.ToString(overrides.AvailabilityZoneId),
+		CapacityType: cmp.Or(shortage.Market(string(lifecycle)), f.Market),
+		SubnetID:     aws.ToString(overrides.SubnetId),
+	}
+}
+
+// FleetHistory reads the failures of a fleet that is not instant.
+func (c *Client) FleetHistory(ctx context.Context, region string, fleet *Fleet, since time.Time) (shortage.Evidence, error) {
+	client := c.ec2(region)
+	rows, err := list(ctx, c, call{"ec2:DescribeFleetHistory", region}, func(ctx context.Context, token *string) (p page[shortage.Evidence], err error) {
+		out, err := client.DescribeFleetHistory(ctx, &ec2.DescribeFleetHistoryInput{
+			FleetId: &fleet.ID, StartTime: &since, MaxResults: aws.Int32(1000), NextToken: token,
+		})
+		if err != nil {
+			return p, err
+		}
+		p = newPage[shortage.Evidence](out.NextToken)
+		for _, record := range out.HistoryRecords {
+			information := lo.FromPtr(record.EventInformation)
+			event := shortage.FleetEvent{
+				FleetID: fleet.ID, Market: fleet.Market, Time: aws.ToTime(record.Timestamp),
+				SubType: aws.ToString(information.EventSubType), Description: c.secrets.redact(aws.ToString(information.EventDescription)),
+			}
+			// A record has no ID.
+			p.rows[fmt.Sprint(event)] = event.Evidence()
+		}
+		return p, nil
+	})
+	return shortage.Merge(rows...), err
+}

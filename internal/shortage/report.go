@@ -1,0 +1,144 @@
+package shortage
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/samber/lo"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+)
+
+// Shortage is capacity that failed to launch, and has not launched since.
+type Shortage struct {
+	capacity.Scope
+	Code, Message, Source string
+	LastSeen              time.Time
+}
+
+// Covers reports whether the shortage blocks an offering. Unlike its bare
+// Scope, it spares reservations when a type ran out in a market that the record
+// does not name: reserved capacity is set aside for just that case.
+func (s Shortage) Covers(o *capacity.Offering) bool {
+	return !s.spares(o.CapacityType) && s.Scope.Covers(o)
+}
+
+func (s Shortage) spares(market capacity.Type) bool {
+	return market == capacity.Reserved && s.InstanceType != ""
+}
+
+// clearedBy reports whether a launch in a pool is one that the shortage would have stopped.
+func (s Shortage) clearedBy(pool Pool) bool {
+	switch {
+	case s.spares(pool.CapacityType),
+		s.Zone != "" && s.Zone != pool.Zone && s.Zone != pool.ZoneID,
+		s.CapacityType != "" && s.CapacityType != pool.CapacityType,
+		s.SubnetID != "" && s.SubnetID != pool.SubnetID,
+		s.ReservationID != "" && s.ReservationID != pool.ReservationID:
+		return false
+	case s.QuotaClass != "":
+		parts, _ := capacity.ParseName(pool.InstanceType)
+		return s.QuotaClass == parts.QuotaClass()
+	}
+	return s.InstanceType == "" || string(s.InstanceType) == pool.InstanceType
+}
+
+// Unattributed is evidence that blocks nothing.
+type Unattributed struct {
+	Code, Message, Source string
+	// LastSeen is zero when the evidence has no time.
+	LastSeen time.Time
+}
+
+// Report is what recent launches show.
+type Report struct {
+	// Shortages has one row for each scope, sorted by scope.
+	Shortages []Shortage
+	// Unattributed has one row for each code, message and source: first what
+	// was left unread, then the newest failures.
+	Unattributed []Unattributed
+}
+
+// maxUnattributed bounds the failures that a report lists without a scope.
+const maxUnattributed = 20
+
+// Report weighs the evidence. Whatever is older than since has lapsed.
+func (e Evidence) Report(since time.Time) Report {
+	lapsed := func(at time.Time) bool { return !at.IsZero() && at.Before(since) }
+	var (
+		shortages []Shortage
+		vague     []Unattributed
+	)
+	for _, failure := range e.Failures {
+		if lapsed(failure.Time) {
+			continue
+		}
+		found := attribute(failure)
+		if !found.aboutCapacity {
+			continue
+		}
+		code, message := publishable(found.code, maxCodeLength), publishable(failure.Message, maxMessageLength)
+		// A shortage without a time could never be cleared, nor lapse.
+		if found.scope == (capacity.Scope{}) || failure.Time.IsZero() {
+			vague = append(vague, Unattributed{code, message, failure.Source, failure.Time.UTC()})
+		} else {
+			shortages = append(shortages, Shortage{found.scope, code, message, failure.Source, failure.Time.UTC()})
+		}
+	}
+	gaps := lo.Reject(e.Gaps, func(gap Unattributed, _ int) bool { return lapsed(gap.LastSeen) })
+	return Report{
+		Shortages:    standing(shortages, e.Launches),
+		Unattributed: slices.Concat(newestOfEach(gaps), bounded(newestOfEach(vague))),
+	}
+}
+
+// standing returns the newest failure of each scope, unless a launch came after
+// it. One in the same instant is a request that the pool could fill only in part.
+func standing(failures []Shortage, launches []Launch) []Shortage {
+	slices.SortFunc(failures, func(a, b Shortage) int {
+		return cmp.Or(compareScopes(a.Scope, b.Scope), newestFirst(a.evidence(), b.evidence()))
+	})
+	latest := map[Pool]time.Time{}
+	for _, launch := range launches {
+		latest[launch.Pool] = lo.Latest(latest[launch.Pool], launch.Time)
+	}
+	pools := slices.Collect(maps.Keys(latest))
+	newest := slices.CompactFunc(failures, func(a, b Shortage) bool { return a.Scope == b.Scope })
+	return slices.DeleteFunc(newest, func(s Shortage) bool {
+		return slices.ContainsFunc(pools, func(pool Pool) bool { return latest[pool].After(s.LastSeen) && s.clearedBy(pool) })
+	})
+}
+
+func (s Shortage) evidence() Unattributed {
+	return Unattributed{s.Code, s.Message, s.Source, s.LastSeen}
+}
+
+func newestOfEach(rows []Unattributed) []Unattributed {
+	slices.SortFunc(rows, newestFirst)
+	return lo.UniqBy(rows, func(row Unattributed) [3]string { return [3]string{row.Code, row.Message, row.Source} })
+}
+
+func bounded(rows []Unattributed) []Unattributed {
+	if len(rows) <= maxUnattributed {
+		return rows
+	}
+	rest := rows[maxUnattributed-1:]
+	return append(slices.Clip(rows[:maxUnattributed-1]), Unattributed{
+		Code: CodeTruncated, Message: fmt.Sprintf("%d more failures that name no pool are not listed.", len(rest)),
+		Source: rest[0].Source, LastSeen: rest[0].LastSeen,
+	})
+}
+
+func newestFirst(a, b Unattributed) int {
+	return cmp.Or(b.LastSeen.Compare(a.LastSeen), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Message, b.Message))
+}
+
+func compareScopes(a, b capacity.Scope) int {
+	return cmp.Or(
+		cmp.Compare(a.InstanceType, b.InstanceType), cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.CapacityType, b.CapacityType),
+		cmp.Compare(a.SubnetID, b.SubnetID), cmp.Compare(a.ReservationID, b.ReservationID), cmp.Compare(a.QuotaClass, b.QuotaClass),
+	)
+}
