@@ -27,7 +27,7 @@ var (
 	// These codes may be about capacity, but have no scope that is safe to block.
 	// A reclaimed spot instance is among them: it was no launch that failed.
 	vagueCode = regexp.MustCompile(`^(?:Insufficient\w*Capacity\w*|MaxFleetCountExceeded|InstanceLimitExceeded|instance-\w+-no-capacity|` + CodeUnreadable + `)$`)
-	vagueText = regexp.MustCompile(`(?i)capacity|quota|limit on the number|^$`)
+	vagueText = regexp.MustCompile(`(?i)capacity|quota|limit on the number`)
 )
 
 // finding is one failure, understood.
@@ -43,6 +43,9 @@ func attribute(failure Failure) finding {
 	// CloudTrail says whose fault an error was.
 	code := strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(failure.Code), "Server."), "Client.")
 	code = cmp.Or(code, read.code, read.implied)
+	if code == "" && oneLine(failure.Message) == "" {
+		code = CodeUnreadable
+	}
 	pool := read.over(failure.Pool)
 	found := finding{code: code, aboutCapacity: true}
 	switch code {
