@@ -1,0 +1,144 @@
+package awsfake
+
+import (
+	"time"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+)
+
+// In all of these, a zone is a name or an ID, and a time that AWS always sends
+// defaults to when the server started.
+
+// Subnet is a VPC subnet.
+type Subnet struct {
+	ID, VPCID, ZoneID string
+	// State is available by default.
+	State string
+	// AvailableIPs has no default: 0 is a full subnet.
+	AvailableIPs int64
+	IPv6Only     bool
+	OutpostARN   string
+	Tags         map[string]string
+}
+
+// Image is an AMI. By default it is available, HVM, EBS-backed and for Linux.
+type Image struct {
+	ID, Name     string
+	Architecture capacity.Architecture
+	// Platform can also be one that has no constant, such as "Ubuntu Pro".
+	Platform capacity.Platform
+	// BootMode is left out when empty, as it is for older images.
+	BootMode       string
+	ENA            bool
+	Paravirtual    bool
+	RootDeviceType string
+	// SupportedTypes and UnsupportedTypes are the publisher's own rules.
+	SupportedTypes, UnsupportedTypes []string
+	// State can be disabled, which hides the image unless asked for, or
+	// deregistered, which hides it without an error.
+	State string
+	// Deprecated hides the image unless asked for.
+	Deprecated bool
+	Tags       map[string]string
+}
+
+// Instance is an EC2 instance.
+type Instance struct {
+	ID, InstanceType, Zone, SubnetID string
+	// Lifecycle is empty for on-demand.
+	Lifecycle string
+	// State is running by default.
+	State string
+	// ReservationID is where it runs, and TargetReservationID what it asked for.
+	ReservationID, TargetReservationID string
+	LaunchTime                         time.Time
+	Tags                               map[string]string
+}
+
+// LaunchTemplate is a launch template.
+type LaunchTemplate struct {
+	ID, Name string
+	Created  time.Time
+	// Versions are numbered from 1. Their TemplateID is ignored.
+	Versions []capacity.TemplateVersion
+	// DefaultVersion is 1 by default.
+	DefaultVersion int64
+	Tags           map[string]string
+}
+
+// AutoScalingGroup is an Auto Scaling group. It has a mixed instances policy if
+// it has types or is attribute-based, and a launch configuration if it has no template.
+type AutoScalingGroup struct {
+	Name    string
+	Created time.Time
+	// Status is empty, or "Delete in progress".
+	Status         string
+	InstanceTypes  []string
+	AttributeBased bool
+	Template       capacity.TemplateRef
+	SubnetIDs      []string
+	Tags           map[string]string
+}
+
+// Activity is a scaling activity. Its group need not be among the region's.
+type Activity struct {
+	Group string
+	// Status is Successful, Failed, Cancelled, InProgress and so on.
+	Status                      string
+	Description, Cause, Message string
+	// Details is JSON text, which can hold "Availability Zone" and "Subnet ID".
+	Details    string
+	Start, End time.Time
+}
+
+// Fleet is an EC2 Fleet.
+type Fleet struct {
+	ID string
+	// Type is instant by default. An instant fleet is listed only when named.
+	Type string
+	// State is active by default.
+	State   string
+	Created time.Time
+	// Errors and Instances are shown only for an instant fleet.
+	Errors, Instances []FleetLaunch
+	History           []FleetEvent
+	Tags              map[string]string
+}
+
+// FleetLaunch is what came of one override of an instant fleet.
+type FleetLaunch struct {
+	InstanceType, Zone, SubnetID string
+	// Lifecycle is spot or on-demand.
+	Lifecycle string
+	// Code and Message belong to errors, and InstanceIDs to instances.
+	Code, Message string
+	InstanceIDs   []string
+}
+
+// FleetEvent is a record in a fleet's history.
+type FleetEvent struct {
+	Time                                   time.Time
+	Type, SubType, Description, InstanceID string
+}
+
+// SpotRequest is a spot instance request.
+type SpotRequest struct {
+	ID, InstanceType, Zone, SubnetID string
+	// State is open by default.
+	State string
+	// Code and Message are its status, such as capacity-not-available.
+	Code, Message    string
+	Created, Updated time.Time
+	// InstanceID is set once it has launched.
+	InstanceID string
+	Tags       map[string]string
+}
+
+// Event is a CloudTrail event of EC2.
+type Event struct {
+	// Name is the action, such as RunInstances.
+	Name string
+	Time time.Time
+	// Record is the event itself, as JSON text.
+	Record string
+}

@@ -1,0 +1,130 @@
+package awsfake
+
+import (
+	"encoding/json"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const proxyPage = `<!DOCTYPE html>
+<html><head><title>Sign in</title></head><body><h1>Sign in to use this network</h1></body></html>`
+
+var (
+	dispensableFields = []string{
+		"validCores", "validThreadsPerCore", "nitroTpmInfo", "phcSupport", "peakBandwidthInGbps", "totalGpuMemoryInMiB",
+		"networkBorderGroup", "cidrBlock", "createDate", "endDateType", "createdBy",
+		"Reserved", "description", "Cause", "Progress", "QuotaName", "scalingConfig",
+	}
+	dispensableEnums = []string{"supportedBootModes", "supportedStrategies", "phcSupport", "endDateType"}
+)
+
+// damage applies the faults that change a finished reply.
+func damage(answer reply, fault Fault) reply {
+	half := answer.body[:len(answer.body)/2]
+	switch fault.Kind {
+	case TruncatedBody:
+		answer.body = half
+		if end := strings.LastIndex(half, "</item>"); end >= 0 {
+			answer.body = half[:end+len("</item>")]
+		}
+	case EmptyBody:
+		answer.body = ""
+	case MalformedBody:
+		answer.body = half + "\x00<<\"}{&" + answer.body[len(half):]
+	case HTMLPage:
+		return reply{http.StatusOK, http.Header{"Content-Type": {"text/html"}}, proxyPage}
+	case BadGateway:
+		return reply{http.StatusBadGateway, http.Header{"Content-Type": {"text/html"}}, proxyPage}
+	case MissingFields:
+		answer.body = editFields(answer.body, orElse(fault.Fields, dispensableFields), "")
+	case UnknownEnums:
+		answer.body = editFields(answer.body, orElse(fault.Fields, dispensableEnums), FutureWord)
+	}
+	return answer
+}
+
+func orElse(names, usual []string) []string {
+	if len(names) == 0 {
+		return usual
+	}
+	return names
+}
+
+// editFields puts a word in the named fields, or removes them if it is empty.
+func editFields(body string, names []string, word string) string {
+	var document any
+	decoder := json.NewDecoder(strings.NewReader(body))
+	decoder.UseNumber()
+	if decoder.Decode(&document) == nil {
+		return toJSON(editJSON(document, names, word))
+	}
+	for _, name := range names {
+		quoted := regexp.QuoteMeta(name)
+		body = regexp.MustCompile(`(?s)<`+quoted+`>.*?</`+quoted+`>`).ReplaceAllStringFunc(body, func(found string) string {
+			if members, isList := strings.CutPrefix(found, "<"+name+"><item>"); isList && word != "" {
+				return "<" + name + ">" + element("item", word) + "<item>" + members
+			}
+			return text(name, word)
+		})
+	}
+	return body
+}
+
+func editJSON(value any, names []string, word string) any {
+	switch value := value.(type) {
+	case string:
+		// Price list items and CloudTrail records are JSON within JSON.
+		if strings.HasPrefix(value, "{") {
+			return editFields(value, names, word)
+		}
+	case []any:
+		for i, member := range value {
+			value[i] = editJSON(member, names, word)
+		}
+	case map[string]any:
+		for name, member := range value {
+			members, isList := member.([]any)
+			switch {
+			case !slices.Contains(names, name):
+				value[name] = editJSON(member, names, word)
+			case word == "":
+				delete(value, name)
+			case isList:
+				value[name] = append(members, word)
+			default:
+				value[name] = word
+			}
+		}
+	}
+	return value
+}
+
+// deliver sends a reply, with the faults that break its connection.
+func deliver(w http.ResponseWriter, answer reply, fault FaultKind) {
+	control := http.NewResponseController(w)
+	if fault == ConnectionReset {
+		if conn, _, err := control.Hijack(); err == nil {
+			if tcp, ok := conn.(*net.TCPConn); ok {
+				_ = tcp.SetLinger(0)
+			}
+			_ = conn.Close()
+		}
+		panic(http.ErrAbortHandler)
+	}
+	maps.Copy(w.Header(), answer.header)
+	w.Header().Set("Content-Length", strconv.Itoa(len(answer.body)))
+	w.WriteHeader(answer.status)
+	// A write fails only when the client has left, which is its right.
+	if fault == CutConnection {
+		_, _ = io.WriteString(w, answer.body[:len(answer.body)/2])
+		_ = control.Flush()
+		panic(http.ErrAbortHandler)
+	}
+	_, _ = io.WriteString(w, answer.body)
+}
