@@ -19,21 +19,22 @@ type Shortage struct {
 	LastSeen              time.Time
 }
 
-// Covers reports whether the shortage blocks an offering. Unlike its bare
-// Scope, it spares reservations when a type ran out in a market that the record
-// does not name: reserved capacity is set aside for just that case.
-func (s Shortage) Covers(o *capacity.Offering) bool {
-	return !s.spares(o.CapacityType) && s.Scope.Covers(o)
-}
-
-func (s Shortage) spares(market capacity.Type) bool {
-	return market == capacity.Reserved && s.InstanceType != ""
+// Blocks returns the scopes to avoid. Unlike the bare Scope, they spare
+// reservations when a type ran out in a market that the record does not name:
+// reserved capacity is set aside for just that case.
+func (s Shortage) Blocks() []capacity.Scope {
+	if s.InstanceType == "" || s.CapacityType != "" {
+		return []capacity.Scope{s.Scope}
+	}
+	onDemand, spot := s.Scope, s.Scope
+	onDemand.CapacityType, spot.CapacityType = capacity.OnDemand, capacity.Spot
+	return []capacity.Scope{onDemand, spot}
 }
 
 // clearedBy reports whether a launch in a pool is one that the shortage would have stopped.
 func (s Shortage) clearedBy(pool Pool) bool {
 	switch {
-	case s.spares(pool.CapacityType),
+	case s.InstanceType != "" && pool.CapacityType == capacity.Reserved,
 		s.Zone != "" && s.Zone != pool.Zone && s.Zone != pool.ZoneID,
 		s.CapacityType != "" && s.CapacityType != pool.CapacityType,
 		s.SubnetID != "" && s.SubnetID != pool.SubnetID,

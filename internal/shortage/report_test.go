@@ -78,7 +78,7 @@ func TestWhichInstancesClear(t *testing.T) {
 	}
 }
 
-func TestCoversSparesReservations(t *testing.T) {
+func TestBlocksSparesReservations(t *testing.T) {
 	tests := []struct {
 		scope  capacity.Scope
 		market capacity.Type
@@ -94,7 +94,8 @@ func TestCoversSparesReservations(t *testing.T) {
 		offering := &capacity.Offering{
 			InstanceType: &capacity.InstanceType{Name: "m5.large"}, Zone: capacity.Zone{Name: "us-west-2a"}, SubnetID: "subnet-a", CapacityType: test.market,
 		}
-		if got := (Shortage{Scope: test.scope}).Covers(offering); got != test.want {
+		covers := func(scope capacity.Scope) bool { return scope.Covers(offering) }
+		if got := slices.ContainsFunc(Shortage{Scope: test.scope}.Blocks(), covers); got != test.want {
 			t.Errorf("%+v: got %t", test, got)
 		}
 	}
@@ -126,7 +127,7 @@ func drawPool(t *rapid.T) Pool {
 
 // drawTime has few values, so that ties are common.
 func drawTime(t *rapid.T) time.Time {
-	return noon.Add(-oneOf[time.Duration](t, 0, 20, 60, 90) * time.Minute)
+	return noon.Add(-oneOf(t, 0, 20*time.Minute, time.Hour, 90*time.Minute))
 }
 
 func drawEvidence(t *rapid.T) Evidence {
