@@ -11,9 +11,10 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
-// The tags by which instances are found. EC2 sets the last two itself.
+const nameTag = "Name"
+
+// The tags that EC2 puts on the instances of a group and of a launch template.
 const (
-	NameTag             = "Name"
 	AutoScalingGroupTag = "aws:autoscaling:groupName"
 	LaunchTemplateTag   = "aws:ec2launchtemplate:id"
 )
@@ -21,6 +22,11 @@ const (
 // TaggedInstances lists the instances, in any state, that have exactly this tag.
 func (c *Client) TaggedInstances(ctx context.Context, region, key, value string) ([]capacity.Instance, error) {
 	return c.instances(ctx, region, filter("tag:"+key, literal(value)))
+}
+
+// InstancesNamed lists the instances, in any state, whose Name tag starts with a prefix.
+func (c *Client) InstancesNamed(ctx context.Context, region, prefix string) ([]capacity.Instance, error) {
+	return c.instances(ctx, region, filter("tag:"+nameTag, literal(prefix)+"*"))
 }
 
 // RunningInstances lists the instances that count against vCPU quotas.
@@ -53,6 +59,7 @@ func (c *Client) instances(ctx context.Context, region string, by ec2types.Filte
 func convertInstance(i ec2types.Instance) capacity.Instance {
 	converted := capacity.Instance{
 		ID:                  aws.ToString(i.InstanceId),
+		Name:                tagMap(i.Tags)[nameTag],
 		InstanceType:        string(i.InstanceType),
 		Zone:                aws.ToString(lo.FromPtr(i.Placement).AvailabilityZone),
 		SubnetID:            aws.ToString(i.SubnetId),

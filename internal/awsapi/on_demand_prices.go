@@ -43,6 +43,9 @@ func priceAttributes(region string, platform capacity.Platform, tenancy capacity
 	}
 }
 
+// ErrNoPricingAPI is the cause where there is nowhere to ask for prices, as in GovCloud.
+var ErrNoPricingAPI = errors.New("this region's partition has no Pricing API")
+
 // PricingRegion returns where a region's prices are asked for, or "" if its
 // partition has no Pricing API.
 func (c *Client) PricingRegion(region string) string {
@@ -53,7 +56,7 @@ func (c *Client) PricingRegion(region string) string {
 func (c *Client) OnDemandPrices(ctx context.Context, region string, platform capacity.Platform, tenancy capacity.Tenancy) (capacity.OnDemandPrices, error) {
 	what := call{"pricing:GetProducts", c.PricingRegion(region)}
 	if what.region == "" {
-		return capacity.OnDemandPrices{}, errors.New("the partition of " + region + " has no Pricing API")
+		return capacity.OnDemandPrices{}, ErrNoPricingAPI
 	}
 	client := c.pricing(what.region)
 	attributes := priceAttributes(region, platform, tenancy)

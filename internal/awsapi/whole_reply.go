@@ -21,6 +21,17 @@ func addWholeReplyCheck(stack *middleware.Stack) error {
 }
 
 func checkWholeReply(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
+	if request, ok := in.Request.(*smithyhttp.Request); ok {
+		// The SDK closes a request's body as soon as the reply begins, and from then on
+		// its WriteTo fails, which makes net/http drop the connection in mid-reply.
+		if stream, ok := request.GetStream().(io.ReadSeeker); ok {
+			withoutWriteTo, err := request.SetStream(struct{ io.ReadSeeker }{stream})
+			if err != nil {
+				return middleware.DeserializeOutput{}, middleware.Metadata{}, err
+			}
+			in.Request = withoutWriteTo
+		}
+	}
 	out, metadata, err := next.HandleDeserialize(ctx, in)
 	reply, ok := out.RawResponse.(*smithyhttp.Response)
 	if err != nil || !ok || reply.StatusCode >= http.StatusMultipleChoices {

@@ -4,7 +4,9 @@ import "time"
 
 // Instance is an EC2 instance, in any state.
 type Instance struct {
-	ID           string
+	ID string
+	// Name is the Name tag.
+	Name         string
 	InstanceType string
 	// Zone is a name, as this account spells it.
 	Zone     string

@@ -1,6 +1,10 @@
 package capacity
 
-import "strings"
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
 
 // Partition is a group of regions with its own accounts and price list.
 type Partition struct {
@@ -35,4 +39,15 @@ func PartitionOf(region string) Partition {
 		}
 	}
 	return Partition{"USD", "us-east-1"}
+}
+
+var regionName = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-[0-9]+$`)
+
+// ParseRegion reads the name of a region. It checks only the shape, since AWS adds regions.
+func ParseRegion(text string) (string, error) {
+	name := strings.ToLower(strings.TrimSpace(text))
+	if !regionName.MatchString(name) {
+		return "", fmt.Errorf("%q is not the name of a region, such as us-east-1", text)
+	}
+	return name, nil
 }

@@ -8,9 +8,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
 	"golang.org/x/time/rate"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/selection"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
 )
 
@@ -80,7 +83,7 @@ func (r *Region) Shortages(ctx context.Context, sources ShortageSources, block s
 	read := shortageRead{r, sources.Lookback, block}
 	var groups, fleets, spot, trail shortage.Evidence
 	tasks := []task{
-		into(&groups, mergeEach(sources.AutoScalingGroupNames, read.group)),
+		into(&groups, mergeEach(sources.AutoScalingGroupNames, read.groups)),
 		into(&fleets, mergeEach(sources.FleetIDs, read.fleet)),
 	}
 	if sources.SpotRequests {
@@ -118,6 +121,19 @@ func (r shortageRead) need(what, argument string) Need {
 
 func (r shortageRead) report(evidence shortage.Evidence) shortage.Report {
 	return evidence.Report(r.now.Add(-r.lookback))
+}
+
+// groups reads the group of that name, or every group that a name_prefix made.
+func (r shortageRead) groups(ctx context.Context, name string) (shortage.Evidence, error) {
+	pattern := selection.ObjectName(name)
+	if _, generated := pattern.Prefix(); !generated {
+		return r.group(ctx, name)
+	}
+	groups, err := r.autoScalingGroups(ctx, pattern, r.need("", "autoscaling_group_names").Argument)
+	if err != nil {
+		return shortage.Evidence{}, err
+	}
+	return mergeEach(lo.Map(groups, func(g capacity.AutoScalingGroup, _ int) string { return g.Name }), r.group)(ctx)
 }
 
 func (r shortageRead) group(ctx context.Context, name string) (shortage.Evidence, error) {

@@ -56,7 +56,7 @@ func (s *Shortlist) newBoard(r *Request, market *Market) *board {
 			b.userScopes = append(b.userScopes, known.Scope)
 		}
 	}
-	b.observedScopes = lo.Map(market.Shortages, func(s shortage.Shortage, _ int) capacity.Scope { return s.Scope })
+	b.observedScopes = lo.FlatMap(market.Shortages, func(s shortage.Shortage, _ int) []capacity.Scope { return s.Blocks() })
 	b.sortReservations()
 	return b
 }

@@ -1,0 +1,72 @@
+package inventory
+
+import (
+	"context"
+	"sync"
+)
+
+// memo fetches each key once, for everyone who asks, and keeps the answer or
+// the failure for the rest of the run. The zero value is ready to use.
+type memo[K comparable, V any] struct {
+	mutex   sync.Mutex
+	flights map[K]*flight[V]
+}
+
+type flight[V any] struct {
+	done    chan struct{}
+	value   V
+	err     error
+	waiters int
+	cancel  context.CancelFunc
+}
+
+// get waits for the key's value. The fetch belongs to no one reader: it goes on
+// while anyone waits, and is cancelled and forgotten when the last one leaves.
+func (m *memo[K, V]) get(ctx context.Context, key K, fetch func(context.Context) (V, error)) (V, error) {
+	f := m.join(ctx, key, fetch)
+	select {
+	case <-f.done:
+		return f.value, f.err
+	case <-ctx.Done():
+		m.leave(key, f)
+		var none V
+		return none, ctx.Err()
+	}
+}
+
+func (m *memo[K, V]) join(ctx context.Context, key K, fetch func(context.Context) (V, error)) *flight[V] {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	f, ok := m.flights[key]
+	if !ok {
+		fetchCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		f = &flight[V]{done: make(chan struct{}), cancel: cancel}
+		if m.flights == nil {
+			m.flights = map[K]*flight[V]{}
+		}
+		m.flights[key] = f
+		go func() {
+			defer cancel()
+			f.value, f.err = fetch(fetchCtx)
+			close(f.done)
+		}()
+	}
+	f.waiters++
+	return f
+}
+
+func (m *memo[K, V]) leave(key K, f *flight[V]) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	select {
+	case <-f.done:
+	default:
+		if f.waiters--; f.waiters == 0 {
+			f.cancel()
+			delete(m.flights, key)
+		}
+	}
+}
+
+// once is a memo with a single key.
+type once[V any] = memo[struct{}, V]
