@@ -1,0 +1,122 @@
+// Package provider is the Terraform face of the provider: schemas, decoding and
+// diagnostics. It is the only package that imports the plugin framework.
+package provider
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
+)
+
+const providerName = "ec2capacity"
+
+// Address is the provider's source address.
+const Address = "registry.terraform.io/ec2capacity/ec2capacity"
+
+type capacityProvider struct {
+	version string
+	clock   func() time.Time
+}
+
+// New returns the provider. The clock is read once per run.
+func New(version string, clock func() time.Time) provider.Provider {
+	return &capacityProvider{version: version, clock: clock}
+}
+
+// run is what the data sources of one provider configuration share.
+type run struct {
+	inventory *inventory.Inventory
+	// region may be empty, if each data source names its own.
+	region      string
+	readTimeout time.Duration
+}
+
+func (p *capacityProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
+	resp.TypeName, resp.Version = providerName, p.version
+}
+
+func (p *capacityProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	resp.Schema = providerSchema()
+}
+
+func (p *capacityProvider) ValidateConfig(_ context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
+	decodeSettings(newArguments(req.Config.Raw, path.Empty(), &resp.Diagnostics))
+}
+
+// Configure makes no request: facts are fetched when a read needs them.
+func (p *capacityProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	args := newArguments(req.Config.Raw, path.Empty(), &resp.Diagnostics)
+	if !req.Config.Raw.IsFullyKnown() {
+		deferOrRefuse(args, req, resp)
+		return
+	}
+	settings := decodeSettings(args)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	options, region := settings.inventory, settings.aws.Region
+	// Offline, the AWS configuration serves only to name the region.
+	if !settings.offline || region == "" {
+		settings.aws.Version = p.version
+		client, err := awsapi.New(ctx, settings.aws)
+		if err != nil {
+			resp.Diagnostics.AddError("Cannot load the AWS configuration", sentence(err.Error()))
+			return
+		}
+		region = client.Region()
+		if !settings.offline {
+			options.Client = client
+		}
+	}
+	if options.SnapshotFile != "" && options.Client != nil && options.OnDemandPrices == "" && region != "" && options.Client.PricingRegion(region) != "" {
+		resp.Diagnostics.AddAttributeWarning(path.Root("snapshot_file"), "snapshot_file has no effect",
+			`Everything in `+region+` is read live. To use the file, set offline = true or on_demand_prices = "snapshot".`)
+	}
+	options.Now = p.clock()
+	resp.DataSourceData = &run{inventory: inventory.New(options), region: region, readTimeout: cmp.Or(settings.readTimeout, defaultReadTimeout)}
+}
+
+// deferOrRefuse never treats an unknown argument as unset: that would read some other account with ambient credentials.
+func deferOrRefuse(args arguments, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	if req.ClientCapabilities.DeferralAllowed {
+		resp.Deferred = &provider.Deferred{Reason: provider.DeferredReasonProviderConfigUnknown}
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(args.values)) {
+		if !args.known(name) {
+			resp.Diagnostics.AddAttributeError(path.Root(name), "Provider configuration is not known yet",
+				"The value of "+name+" is known only after apply, and this provider reads at plan time. Use a value that is known now, or first apply what it depends on with -target.")
+		}
+	}
+}
+
+func (p *capacityProvider) DataSources(context.Context) []func() datasource.DataSource {
+	return []func() datasource.DataSource{
+		instanceTypesDataSource().instantiate,
+		offeringsDataSource().instantiate,
+		reservationsDataSource().instantiate,
+		shortagesDataSource().instantiate,
+		nodeGroupDataSource().instantiate,
+	}
+}
+
+func (p *capacityProvider) Functions(context.Context) []func() function.Function {
+	return []func() function.Function{
+		func() function.Function { return parseInstanceTypeFunction{} },
+		func() function.Function { return autoscalerTagsFunction{} },
+	}
+}
+
+// Resources is empty: the provider never changes anything in AWS.
+func (p *capacityProvider) Resources(context.Context) []func() resource.Resource { return nil }
