@@ -99,6 +99,8 @@ type Fleet struct {
 	// State is active by default.
 	State   string
 	Created time.Time
+	// OnDemandTarget and SpotTarget are the capacity wanted in each market.
+	OnDemandTarget, SpotTarget int64
 	// Errors and Instances are shown only for an instant fleet.
 	Errors, Instances []FleetLaunch
 	History           []FleetEvent
@@ -107,7 +109,7 @@ type Fleet struct {
 
 // FleetLaunch is what came of one override of an instant fleet.
 type FleetLaunch struct {
-	InstanceType, Zone, SubnetID string
+	InstanceType, Zone, SubnetID, PlacementGroup string
 	// Lifecycle is spot or on-demand.
 	Lifecycle string
 	// Code and Message belong to errors, and InstanceIDs to instances.

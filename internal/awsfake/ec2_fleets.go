@@ -20,6 +20,10 @@ var fleetTable = table[Fleet]{
 	render: func(c *call, f Fleet) string {
 		return text("fleetId", f.ID) + text("type", fleetType(f)) + text("fleetState", fleetState(f)) +
 			timestamp("createTime", c.orStart(f.Created)) + c.view.tagSet(f.Tags) +
+			when(f.OnDemandTarget+f.SpotTarget > 0, element("targetCapacitySpecification",
+				integer("totalTargetCapacity", f.OnDemandTarget+f.SpotTarget),
+				integer("onDemandTargetCapacity", f.OnDemandTarget), integer("spotTargetCapacity", f.SpotTarget),
+				text("defaultTargetCapacityType", lo.Ternary(f.SpotTarget > 0, "spot", "on-demand")))) +
 			when(f.instant(), renderLaunches(c.view, "errorSet", f.Errors)+renderLaunches(c.view, "fleetInstanceSet", f.Instances))
 	},
 }
@@ -33,7 +37,8 @@ func (f Fleet) instant() bool { return fleetType(f) == "instant" }
 func renderLaunches(v *view, set string, launches []FleetLaunch) string {
 	launches = shuffled(v, launches, func(l FleetLaunch) string { return l.InstanceType + l.Zone + l.SubnetID })
 	return element(set, each("item", launches, func(l FleetLaunch) string {
-		overrides := optional("overrides", text("instanceType", l.InstanceType), v.givenSpelling(l.Zone), text("subnetId", l.SubnetID))
+		overrides := optional("overrides", text("instanceType", l.InstanceType), v.givenSpelling(l.Zone), text("subnetId", l.SubnetID),
+			optional("placement", text("groupName", l.PlacementGroup)))
 		return optional("launchTemplateAndOverrides", overrides) + text("lifecycle", l.Lifecycle) +
 			text("errorCode", l.Code) + text("errorMessage", l.Message) +
 			v.words("instanceIds", "", l.InstanceIDs) + when(set != "errorSet", text("instanceType", l.InstanceType))

@@ -57,6 +57,7 @@ func New(tb testing.TB, options ...Option) *Server {
 	s.URL = listener.URL
 	tb.Cleanup(func() {
 		close(s.closed)
+		listener.CloseClientConnections()
 		listener.Close()
 	})
 	return s
@@ -86,7 +87,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if s.delay > 0 {
 		// Counting from the start hides the server's own work.
 		ctx, cancel := context.WithDeadline(r.Context(), c.Start.Add(s.delay))
-		s.wait(ctx, nil)
+		<-ctx.Done()
 		cancel()
 	}
 	// Logged first, so that a client which has its reply finds the log complete.
