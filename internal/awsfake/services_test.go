@@ -50,7 +50,7 @@ func TestAutoScalingGroups(t *testing.T) {
 	}
 }
 
-func minutesAgo(minutes time.Duration) time.Time { return awsfake.Now.Add(-minutes * time.Minute) }
+func minutesAgo(minutes int) time.Time { return awsfake.Now.Add(-time.Duration(minutes) * time.Minute) }
 
 func TestScalingActivities(t *testing.T) {
 	t.Parallel()
@@ -105,7 +105,7 @@ func TestCloudTrailEvents(t *testing.T) {
 	t.Parallel()
 	client := cloudtrail.NewFromConfig(config(prepared(t, func(r *awsfake.Region) {
 		r.Events = lo.Times(200, func(i int) awsfake.Event {
-			return awsfake.Event{Name: lo.Ternary(i%2 == 0, "RunInstances", "CreateFleet"), Time: minutesAgo(time.Duration(199 - i)), Record: fmt.Sprintf(`{"n":%d}`, i)}
+			return awsfake.Event{Name: lo.Ternary(i%2 == 0, "RunInstances", "CreateFleet"), Time: minutesAgo(199 - i), Record: fmt.Sprintf(`{"n":%d}`, i)}
 		})
 	}), home))
 	by := []cloudtrailtypes.LookupAttribute{{AttributeKey: "EventName", AttributeValue: aws.String("CreateFleet")}}
