@@ -39,7 +39,6 @@ func hardwareOf(t *capacity.InstanceType) string {
 		t.Architecture(), t.VCPUs, t.MemoryMiB, capacity.CountDevices(t.Accelerators), t.LocalStorage.TotalGB, t.BareMetal, t.Burstable)
 }
 
-// The expected figures are those of AWS's instance type pages.
 func TestReferenceRecordedTypes(t *testing.T) {
 	types := recordedInstanceTypes(t)
 	for name, want := range map[string]string{
