@@ -101,12 +101,22 @@ func TestAccBadInput_plan(t *testing.T) {
 		{`allowed_instance_types = ["m5.large", "m6g.large"]`, []string{"mix arm64 (m6g.large) and x86_64 (m5.large)", "Set architectures"}},
 		{"region = \"xx-nowhere-9\"\ncapacity_types = [\"spot\"]", []string{"xx-nowhere-9", "the region exists"}},
 		{"region = \"eu-west-3\"\ncapacity_types = [\"spot\"]", []string{"empty catalog"}},
+		{`allowed_instance_types = ["g5.xlarg"]`, []string{"No instance type matches", "has g5.xlarg", "the nearest name is g5.xlarge"}},
 		{"min_instance_types = 2", []string{"min_instance_types is 2, and only these match: m5.large"}},
 		{"min_vcpus = 4\nexplain = [\"g5.xlarge\"]", []string{
 			"No instance type matches", "Of the 3 types in us-east-1", "1  min_vcpus: vcpus is not at least 4 (m5.large)",
 			"g5.xlarge: rejected by accelerated", "terraform destroy -refresh=false",
 		}},
 	})
+}
+
+func TestAccBadInput_misspeltExclusionWarns(t *testing.T) {
+	t.Parallel()
+	run := acctest.New(t, acctest.Provider(fakeWithTypes(t, "m5.large"))).Plan(`
+data "ec2capacity_instance_types" "misspelt" { excluded_instance_types = ["m5.larg"] }
+data "ec2capacity_instance_types" "sold_elsewhere" { excluded_instance_types = ["c5.large", "m99.*"] }`).Succeeded()
+	run.Warned("ec2capacity_instance_types.misspelt", "excluded_instance_types has m5.larg", "the nearest name is m5.large")
+	acctest.Equal(t, "warnings", len(run.Warnings), 1)
 }
 
 func TestAccBadInput_offline(t *testing.T) {

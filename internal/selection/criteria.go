@@ -32,7 +32,7 @@ type Site struct {
 	// Subnets is needed only when the place speaks of subnets.
 	Subnets []capacity.Subnet
 	Image   *capacity.Image
-	// Elsewhere is other regions' types. They tell a misspelt word from one that
+	// Elsewhere is other regions' types, sorted by name. They tell a misspelt word from one that
 	// only this region lacks, and are needed only when Criteria.HasUnknownWords.
 	Elsewhere []*capacity.InstanceType
 }

@@ -102,6 +102,9 @@ func (b *board) checkSize(list []*candidate) error {
 }
 
 func (b *board) tooFew(argument, message string) error {
+	for _, warning := range b.misspelt {
+		message += " " + warning.Detail
+	}
 	return &TooFewError{
 		Argument: argument, Message: message, Region: b.catalog.Region, Considered: len(b.catalog.Types), Rejected: b.funnel.rows(),
 		Explanations: b.explanations(b.funnel, b.ranked, "matches"),

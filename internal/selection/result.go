@@ -79,7 +79,7 @@ func (c Criteria) List(site Site) (*TypeList, error) {
 		return nil, err
 	}
 	list := b.typeList(types, fmt.Sprintf("limit: not among the first %d by name", c.Limit))
-	list.Warnings = slices.Concat(b.zoneWarnings(false), b.narrowZoneWarnings())
+	list.Warnings = slices.Concat(s.misspelt, b.zoneWarnings(false), b.narrowZoneWarnings())
 	if c.managedNodeGroup() && len(types) > MaxNodeGroupTypes {
 		list.Warnings = append(list.Warnings, Warning{"Too many types for a managed node group",
 			fmt.Sprintf("%d types match, and EKS takes at most %d. Set limit, or narrow the filters.", len(types), MaxNodeGroupTypes)})
@@ -99,7 +99,7 @@ func (s *Shortlist) Rank(r *Request, market *Market) (*Result, error) {
 	}
 	result := outcome.result(outcome.held)
 	result.KeepStatus, result.SavingsPercent = outcome.status, outcome.savings
-	result.Warnings = slices.Concat(outcome.warnings, b.zoneWarnings(outcome.held), b.reservationWarnings(), b.quotaWarnings(result.Allocation))
+	result.Warnings = slices.Concat(s.misspelt, outcome.warnings, b.zoneWarnings(outcome.held), b.reservationWarnings(), b.quotaWarnings(result.Allocation))
 	if outcome.status != Kept {
 		result.Warnings = append(result.Warnings, outcome.narrowZoneWarnings()...)
 	}

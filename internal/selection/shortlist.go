@@ -24,6 +24,8 @@ type Shortlist struct {
 	platform capacity.Platform
 	tenancy  capacity.Tenancy
 	funnel   funnel
+	// misspelt is worth saying whether or not anything matches.
+	misspelt []Warning
 	nodes    map[string]node.Node
 	labels   map[string]map[string]string
 }
@@ -74,6 +76,7 @@ func newShortlist(r *Request, site Site) (*Shortlist, error) {
 		tenancy:  r.TenancyInEffect(),
 		funnel:   funnel{}, nodes: map[string]node.Node{}, labels: map[string]map[string]string{},
 	}
+	s.misspelt = c.misspeltNames(site)
 	s.apply(slices.Concat(wish.filterRules(), imageRules(site.Image), wish.likeRules(), s.requirementRules(), s.kubernetesRules()))
 	if mixed := s.architectures(); len(mixed) > 1 && c.managedNodeGroup() {
 		return nil, argumentError("kubernetes.managed_node_group", "A managed node group has one architecture, and the matching types mix %s.", strings.Join(mixed, " and "))
