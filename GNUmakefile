@@ -49,7 +49,7 @@ lint: $(GOLANGCI_LINT)
 	$(LOCAL) $(TERRAFORM) fmt -check -diff -recursive examples 2>&1
 
 # tfplugindocs is handed the schema, so that it downloads nothing. It looks the provider up by its short name.
-DOCS ?= docs
+DOCS := docs
 docs: build $(TFPLUGINDOCS)
 	$(LOCAL) $(TERRAFORM) -chdir=examples/quickstart providers schema -json > "$(BUILD)/qualified-schema.json"
 	sed 's|"registry[a-z.]*/ec2capacity/ec2capacity"|"ec2capacity"|' "$(BUILD)/qualified-schema.json" > "$(BUILD)/schema.json"
