@@ -6,10 +6,14 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -18,7 +22,6 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
-	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 	"golang.org/x/net/http/httpproxy"
 )
@@ -64,6 +67,9 @@ type Client struct {
 // New resolves a configuration. It makes no request.
 func New(ctx context.Context, c Config) (*Client, error) {
 	client := &Client{endpoints: c.Endpoints, pricingRegion: c.PricingRegion, secrets: &secrets{}}
+	if err := c.WebIdentity.check(); err != nil {
+		return nil, err
+	}
 	options, err := client.loadOptions(c)
 	if err != nil {
 		return nil, err
@@ -71,6 +77,7 @@ func New(ctx context.Context, c Config) (*Client, error) {
 	if client.aws, err = config.LoadDefaultConfig(ctx, options...); err != nil {
 		return nil, err
 	}
+	client.aws.Region = tidyRegion(client.aws.Region)
 	retryer := newRetryer(c, client.aws)
 	client.aws.Retryer = func() aws.Retryer { return retryer }
 	client.aws.RetryMaxAttempts = 0
@@ -81,6 +88,24 @@ func New(ctx context.Context, c Config) (*Client, error) {
 
 // Region returns the configured region, which may be empty.
 func (c *Client) Region() string { return c.aws.Region }
+
+// AmbientRegion returns the region of the environment, else of the profile, else
+// "". A run without credentials may well lack the profile, so that is no error.
+func AmbientRegion(ctx context.Context, c Config) string {
+	if env, err := config.NewEnvConfig(); err == nil && env.Region != "" {
+		return tidyRegion(env.Region)
+	}
+	loaded, _ := config.LoadDefaultConfig(ctx,
+		config.WithSharedConfigProfile(c.Profile),
+		config.WithSharedConfigFiles(c.SharedConfigFiles),
+		config.WithSharedCredentialsFiles(c.SharedCredentialsFiles),
+		config.WithCredentialsProvider(aws.AnonymousCredentials{}),
+		config.WithDefaultsMode(aws.DefaultsModeLegacy),
+	)
+	return tidyRegion(loaded.Region)
+}
+
+func tidyRegion(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 func (c *Client) loadOptions(settings Config) ([]func(*config.LoadOptions) error, error) {
 	options := []func(*config.LoadOptions) error{
@@ -93,13 +118,11 @@ func (c *Client) loadOptions(settings Config) ([]func(*config.LoadOptions) error
 		config.WithLogger(logging.Nop{}),
 		// The mode "auto" would ask the metadata service while loading.
 		config.WithDefaultsMode(aws.DefaultsModeLegacy),
-		// This also reaches the STS client that the SDK makes for a profile's role.
-		config.WithServiceOptions(func(_ string, options any) {
-			if o, ok := options.(*sts.Options); ok {
-				o.Region = cmp.Or(o.Region, "aws-global")
-				override(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint, c.endpoints.STS)
-			}
-		}),
+	}
+	options = append(options, c.chainOptions()...)
+	if settings.WebIdentity != nil {
+		// The SDK's own chain is not needed, and fails to load if the environment has the token but not the role.
+		options = append(options, config.WithCredentialsProvider(aws.AnonymousCredentials{}))
 	}
 	if settings.AccessKey != "" {
 		keys := credentials.NewStaticCredentialsProvider(settings.AccessKey, settings.SecretKey, settings.Token)
@@ -144,6 +167,7 @@ func newRetryer(c Config, loaded aws.Config) aws.Retryer {
 		o.MaxBackoff = maxBackoff
 		// The SDK's retry budget would fail a throttled plan that waiting would save.
 		o.RateLimiter = ratelimit.None
+		o.Retryables = slices.Insert(o.Retryables, 0, retry.IsErrorRetryable(retry.IsErrorRetryableFunc(untrustedIsFinal)))
 	}
 	if cmp.Or(aws.RetryMode(c.RetryMode), loaded.RetryMode) == aws.RetryModeAdaptive {
 		return retry.NewAdaptiveMode(func(o *retry.AdaptiveModeOptions) {
@@ -151,4 +175,12 @@ func newRetryer(c Config, loaded aws.Config) aws.Retryer {
 		})
 	}
 	return retry.NewStandard(standard)
+}
+
+// untrustedIsFinal spares the wait for retries that would meet the same certificate.
+func untrustedIsFinal(err error) aws.Ternary {
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return aws.FalseTernary
+	}
+	return aws.UnknownTernary
 }
