@@ -8,6 +8,7 @@ import (
 
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // maxReplyBytes is some fifty times the largest real page.
@@ -21,7 +22,9 @@ func addWholeReplyCheck(stack *middleware.Stack) error {
 }
 
 func checkWholeReply(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
+	var inXML bool
 	if request, ok := in.Request.(*smithyhttp.Request); ok {
+		inXML = request.Header.Get("Content-Type") == "application/x-www-form-urlencoded"
 		// The SDK closes a request's body as soon as the reply begins, and from then on
 		// its WriteTo fails, which makes net/http drop the connection in mid-reply.
 		if stream, ok := request.GetStream().(io.ReadSeeker); ok {
@@ -39,12 +42,21 @@ func checkWholeReply(ctx context.Context, in middleware.DeserializeInput, next m
 	}
 	defer reply.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes))
-	end := bytes.TrimSpace(body)
-	if err != nil || (!bytes.HasSuffix(end, []byte("Response>")) && !bytes.HasSuffix(end, []byte("}"))) {
+	if err != nil || !isWhole(bytes.TrimSpace(body), inXML) {
 		return out, metadata, brokenReplyError{}
 	}
 	reply.Body = io.NopCloser(bytes.NewReader(body))
 	return out, metadata, nil
+}
+
+// isWhole judges a body by the protocol of its request. An XML answer ends as
+// </DescribeSubnetsResponse> does, and the other two endings are those of errors.
+func isWhole(body []byte, inXML bool) bool {
+	ends := func(suffix string) bool { return bytes.HasSuffix(body, []byte(suffix)) }
+	if inXML {
+		return ends("Response>") && !ends("</Response>") && !ends("</ErrorResponse>")
+	}
+	return ends("}") && jsontext.Value(body).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 type brokenReplyError struct{}
