@@ -45,6 +45,8 @@ type Config struct {
 	AssumeRoles []Role
 
 	MaxRetries *int64
+	// MaxBackoff is the longest wait before a retry, and 0 for the default.
+	MaxBackoff time.Duration
 	// RetryMode is standard or adaptive.
 	RetryMode                      string
 	CABundleFile                   string
@@ -164,7 +166,7 @@ func newRetryer(c Config, loaded aws.Config) aws.Retryer {
 		if c.MaxRetries != nil {
 			o.MaxAttempts = int(*c.MaxRetries) + 1
 		}
-		o.MaxBackoff = maxBackoff
+		o.MaxBackoff = cmp.Or(c.MaxBackoff, maxBackoff)
 		// The SDK's retry budget would fail a throttled plan that waiting would save.
 		o.RateLimiter = ratelimit.None
 		o.Retryables = slices.Insert(o.Retryables, 0, retry.IsErrorRetryable(retry.IsErrorRetryableFunc(untrustedIsFinal)))
