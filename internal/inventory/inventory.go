@@ -4,6 +4,7 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -169,13 +170,25 @@ func (r *Region) checkAccount(ctx context.Context) error {
 // task is one step of a read, which leaves its result in a variable of the caller's.
 type task = func(context.Context) error
 
-// together runs tasks side by side, and returns the first failure.
+// together runs tasks side by side. A failure cancels only the tasks after its
+// own, and the first in order counts: so the message does not depend on timing,
+// and a catalog that other reads need is not thrown away half fetched.
 func together(ctx context.Context, tasks ...task) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for _, run := range tasks {
-		group.Go(func() error { return run(ctx) })
+	var group sync.WaitGroup
+	failures := make([]error, len(tasks))
+	for i, run := range tasks {
+		own := ctx
+		later, cancel := context.WithCancel(own)
+		defer cancel()
+		ctx = later
+		group.Go(func() {
+			if failures[i] = run(own); failures[i] != nil {
+				cancel()
+			}
+		})
 	}
-	return group.Wait()
+	group.Wait()
+	return cmp.Or(failures...)
 }
 
 // into makes a task that stores what a look-up returns.

@@ -22,14 +22,16 @@ type flight[V any] struct {
 
 // get waits for the key's value. The fetch belongs to no one reader: it goes on
 // while anyone waits, and is cancelled and forgotten when the last one leaves.
-func (m *memo[K, V]) get(ctx context.Context, key K, fetch func(context.Context) (V, error)) (V, error) {
+func (m *memo[K, V]) get(ctx context.Context, key K, fetch func(context.Context) (V, error)) (none V, err error) {
+	if err := ctx.Err(); err != nil {
+		return none, err
+	}
 	f := m.join(ctx, key, fetch)
 	select {
 	case <-f.done:
 		return f.value, f.err
 	case <-ctx.Done():
 		m.leave(key, f)
-		var none V
 		return none, ctx.Err()
 	}
 }

@@ -1,0 +1,182 @@
+package inventory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+	"testing"
+
+	"github.com/samber/lo"
+	"github.com/shopspring/decimal"
+	"go.uber.org/goleak"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsfake"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/selection"
+)
+
+type readOutcome struct {
+	answer string
+	err    error
+}
+
+func startRead(ctx context.Context, r *Region, read faultRead) <-chan readOutcome {
+	done := make(chan readOutcome, 1)
+	go func() {
+		answer, err := read(ctx, r)
+		done <- readOutcome{answer, err}
+	}()
+	return done
+}
+
+// This test is not parallel, so that every new goroutine is its own.
+func TestSharing_cancelledReadLeavesNoGoroutine(t *testing.T) {
+	fake := faultAccount(t)
+	region := faultRun(t, fake, awsapi.DefaultMaxRetries).Region(faultRegion)
+	before := goleak.IgnoreCurrent()
+	silence := fake.Inject(awsfake.Fault{Kind: awsfake.Silent, Page: 2})
+
+	ctx, cancel := context.WithCancel(t.Context())
+	reads := lo.Times(10, func(int) <-chan readOutcome { return startRead(ctx, region, offeringsRead(wideQuery())) })
+	<-silence.Struck()
+	cancel()
+	for _, read := range reads {
+		if got := <-read; !errors.Is(got.err, context.Canceled) {
+			t.Errorf("want a cancellation, got: %v", got.err)
+		}
+	}
+	// Idle connections stay open, at both ends. A request in flight has a goroutine besides these.
+	goleak.VerifyNone(t, before,
+		goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"), goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"),
+		goleak.IgnoreAnyFunction("net/http.(*connReader).Read"))
+}
+
+func TestSharing_oneReadLeavesWhileOthersWait(t *testing.T) {
+	t.Parallel()
+	fake, read := faultAccount(t), listingRead((*Region).listZones)
+	want := cleanAnswer(t, fake, read)
+	fake.ResetLog()
+	region := faultRun(t, fake, 0).Region(faultRegion)
+	hold := fake.Inject(awsfake.Fault{Kind: awsfake.Held})
+
+	// The read that began the fetch is the one to leave.
+	ctx, cancel := context.WithCancel(t.Context())
+	first := startRead(ctx, region, read)
+	<-hold.Struck()
+	waiting := region.zones.join(t.Context(), struct{}{}, nil)
+	cancel()
+	if got := <-first; !errors.Is(got.err, context.Canceled) {
+		t.Errorf("want a cancellation, got: %v", got.err)
+	}
+	late, stop := context.WithTimeout(t.Context(), 0)
+	defer stop()
+	if _, err := read(late, region); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("want a timeout, got: %v", err)
+	}
+
+	hold.Remove()
+	<-waiting.done
+	got, err := describeAnswer(waiting.value, waiting.err)
+	expectAnswer(t, got, err, want)
+	if requests := fake.Count(); requests != 1 {
+		t.Errorf("made %d requests, want 1", requests)
+	}
+}
+
+func TestSharing_cancellationIsForgotten(t *testing.T) {
+	t.Parallel()
+	fake, read := faultAccount(t), offeringsRead(wideQuery())
+	want := cleanAnswer(t, fake, read)
+	region := faultRun(t, fake, 0).Region(faultRegion)
+	silence := fake.Inject(awsfake.Fault{Kind: awsfake.Silent, Action: "DescribeInstanceTypes", Page: 2})
+	ctx, cancel := context.WithCancel(t.Context())
+	first := startRead(ctx, region, read)
+	<-silence.Struck()
+	cancel()
+	<-first
+
+	silence.Remove()
+	got, err := read(t.Context(), region)
+	expectAnswer(t, got, err, want)
+}
+
+func TestSharing_failureIsRemembered(t *testing.T) {
+	t.Parallel()
+	fake := faultAccount(t)
+	region := faultRun(t, fake, 0).Region(faultRegion)
+	fake.Inject(awsfake.Fault{Kind: awsfake.ServerError, Action: "GetProducts", Times: 1})
+	_, err := region.Offerings(t.Context(), faultQuery(capacity.OnDemand))
+	expectFailedCall(t, err, "GetProducts", "internal")
+
+	fake.ResetLog()
+	_, err = region.Offerings(t.Context(), faultQuery(capacity.OnDemand))
+	expectFailedCall(t, err, "GetProducts", "internal")
+	if _, err := region.Catalog(t.Context()); err != nil {
+		t.Errorf("a read that needs no prices failed: %v", err)
+	}
+	if again := fake.Counts(); len(again) > 0 {
+		t.Errorf("later reads made requests: %v", again)
+	}
+}
+
+func TestSharing_severalFailuresGiveOneMessage(t *testing.T) {
+	t.Parallel()
+	fake := faultAccount(t)
+	fake.Inject(awsfake.Fault{Kind: awsfake.Denied})
+	for range 10 {
+		_, err := faultRun(t, fake, 0).Region(faultRegion).Offerings(t.Context(), wideQuery())
+		expectFailedCall(t, err, "DescribeInstanceTypes", "not authorized")
+	}
+}
+
+func TestSharing_manyReadsOverRegionsAndAccounts(t *testing.T) {
+	t.Parallel()
+	regions := []string{"us-east-1", "eu-west-1", "ap-south-1"}
+	price := func(account, region int) string { return fmt.Sprintf("0.0%d%d", account+1, region+1) }
+	fakes := lo.Times(2, func(account int) *awsfake.Server {
+		fake := awsfake.New(t, awsfake.WithAccountID(fmt.Sprintf("%012d", account)))
+		for i, name := range regions {
+			fake.Update(name, func(r *awsfake.Region) {
+				r.KeepTypes("m5.*", "c5.*")
+				r.SetSpotPrice("m5.large", price(account, i))
+			})
+		}
+		return fake
+	})
+	read := func(run *Inventory, account, region, limit int) {
+		query := faultQuery(capacity.Spot, capacity.OnDemand)
+		query.Limit = limit
+		got, err := run.Region(regions[region]).Offerings(t.Context(), query)
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		offer, _ := lo.Find(got.Offerings, func(o selection.Offer) bool { return o.InstanceType.Name == "m5.large" })
+		if want := price(account, region); len(got.Types) != limit || !offer.Price.Decimal.Equal(decimal.RequireFromString(want)) {
+			t.Errorf("account %d in %s: got %d types and m5.large at %s, want %d and %s", account, regions[region], len(got.Types), offer.Price.Decimal, limit, want)
+		}
+	}
+
+	alone := lo.Map(fakes, func(fake *awsfake.Server, account int) map[string]int {
+		run := faultRun(t, fake, 0)
+		for region := range regions {
+			read(run, account, region, 5)
+		}
+		defer fake.ResetLog()
+		return fake.Counts()
+	})
+	runs := lo.Map(fakes, func(fake *awsfake.Server, _ int) *Inventory { return faultRun(t, fake, 0) })
+	var reads sync.WaitGroup
+	for i := range 200 {
+		reads.Go(func() { read(runs[i%2], i%2, i%3, 5+i%7) })
+	}
+	reads.Wait()
+	for account, fake := range fakes {
+		if got := fake.Counts(); !maps.Equal(got, alone[account]) {
+			t.Errorf("account %d got the requests %v, and from one read a region %v", account, got, alone[account])
+		}
+	}
+}
