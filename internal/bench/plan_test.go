@@ -1,0 +1,173 @@
+//go:build bench && unix
+
+package bench
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/samber/lo"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsfake"
+)
+
+// plan is one configuration, and what its runs have measured.
+type plan struct {
+	name   string
+	plugin plugin
+	config string
+	// variables holds values by name, in HCL.
+	variables map[string]string
+	// fake is nil for a plan that makes no request.
+	fake *awsfake.Server
+	// delayed is set when the fake takes its time over each request.
+	delayed bool
+	// rounds is how many runs are timed.
+	rounds int
+
+	dir     string
+	state   []byte
+	samples []sample
+}
+
+// sample is one run.
+type sample struct {
+	elapsed, providerCPU            time.Duration
+	peakBytes                       int64
+	requests, throttled, roundTrips int
+}
+
+// race times plans in turn, so that a change in the machine's load strikes all
+// alike. An apply goes first: it yields the state, and lets the fake build and
+// cache its replies.
+func (s *session) race(b *testing.B, plans ...*plan) {
+	b.Helper()
+	for _, p := range plans {
+		s.prepare(b, p)
+		s.run(b, p, "apply", "-auto-approve", "-state-out=applied.json")
+		p.state = read(b, filepath.Join(p.dir, "applied.json"))
+	}
+	for round := range slices.Max(lo.Map(plans, func(p *plan, _ int) int { return p.rounds })) {
+		for _, p := range plans {
+			if round < p.rounds {
+				p.samples = append(p.samples, s.run(b, p, "plan"))
+			}
+		}
+	}
+	s.report.groups = append(s.report.groups, plans)
+}
+
+// prepare makes a working directory, in which Terraform takes the meter for the provider.
+func (s *session) prepare(b *testing.B, p *plan) {
+	b.Helper()
+	p.dir = b.TempDir()
+	name := path.Base(p.plugin.source)
+	files := map[string]string{
+		"main.tf":          p.config,
+		"cli.tfrc":         fmt.Sprintf("provider_installation {\n dev_overrides {\n %q = %q\n }\n}\n", p.plugin.source, p.dir),
+		"terraform.tfvars": strings.Join(lo.MapToSlice(p.variables, func(name, value string) string { return name + " = " + value }), "\n"),
+	}
+	if !strings.Contains(p.config, "required_providers") {
+		files["versions.tf"] = fmt.Sprintf("terraform {\n required_providers {\n %s = { source = %q }\n }\n}\n", name, p.plugin.source)
+	}
+	for file, content := range files {
+		check(b, os.WriteFile(filepath.Join(p.dir, file), []byte(content), 0o600))
+	}
+	check(b, os.Symlink(s.meter, filepath.Join(p.dir, "terraform-provider-"+name)))
+}
+
+func (s *session) run(b *testing.B, p *plan, args ...string) (measured sample) {
+	b.Helper()
+	meterLog := filepath.Join(p.dir, "meter.log")
+	check(b, os.WriteFile(meterLog, nil, 0o600))
+	command := exec.CommandContext(b.Context(), s.terraform, append(args, "-input=false", "-no-color")...)
+	command.Dir = p.dir
+	command.Env = append(os.Environ(), "TF_CLI_CONFIG_FILE="+filepath.Join(p.dir, "cli.tfrc"), "METER_PROGRAM="+p.plugin.path, "METER_LOG="+meterLog)
+	if p.fake != nil {
+		command.Env = append(command.Env, liveEnvironment(p.fake)...)
+		p.fake.ResetLog()
+	}
+
+	started := time.Now()
+	out, err := command.CombinedOutput()
+	measured.elapsed = time.Since(started)
+	if err != nil {
+		b.Fatalf("%s: terraform %s: %v\n%s", p.name, args[0], err, out)
+	}
+
+	measured.peakBytes, measured.providerCPU = readMeter(b, meterLog)
+	if p.fake != nil {
+		requests := p.fake.Requests()
+		measured.throttled = lo.CountBy(requests, func(r awsfake.Request) bool { return r.Status != http.StatusOK })
+		measured.requests, measured.roundTrips = len(requests)-measured.throttled, p.fake.LongestChain()
+	}
+	return measured
+}
+
+func liveEnvironment(fake *awsfake.Server) []string {
+	return []string{"AWS_ENDPOINT_URL=" + fake.URL, "AWS_REGION=" + region, "AWS_ACCESS_KEY_ID=AKIAMADEUP", "AWS_SECRET_ACCESS_KEY=made-up-secret"}
+}
+
+// readMeter joins the lines of a run, in which Terraform starts the provider several times.
+func readMeter(b *testing.B, file string) (peakBytes int64, cpu time.Duration) {
+	b.Helper()
+	for line := range strings.Lines(string(read(b, file))) {
+		var bytes, nanoseconds int64
+		_, err := fmt.Sscan(line, &bytes, &nanoseconds)
+		check(b, err)
+		peakBytes, cpu = max(peakBytes, bytes), cpu+time.Duration(nanoseconds)
+	}
+	if peakBytes == 0 {
+		b.Fatal("the meter recorded nothing")
+	}
+	return peakBytes, cpu
+}
+
+// summary has the median of each time, and the worst of each other figure.
+func (p *plan) summary() sample {
+	var total sample
+	for _, s := range p.samples {
+		total.peakBytes, total.requests = max(total.peakBytes, s.peakBytes), max(total.requests, s.requests)
+		total.throttled, total.roundTrips = max(total.throttled, s.throttled), max(total.roundTrips, s.roundTrips)
+	}
+	total.elapsed = median(lo.Map(p.samples, func(s sample, _ int) time.Duration { return s.elapsed }))
+	total.providerCPU = median(lo.Map(p.samples, func(s sample, _ int) time.Duration { return s.providerCPU }))
+	return total
+}
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
+
+// answer returns the output of that name, which is a list of text.
+func (p *plan) answer(b *testing.B) []string {
+	b.Helper()
+	var state struct {
+		Outputs struct{ Answer struct{ Value []string } }
+	}
+	check(b, json.Unmarshal(p.state, &state))
+	return state.Outputs.Answer.Value
+}
+
+func read(b *testing.B, file string) []byte {
+	b.Helper()
+	content, err := os.ReadFile(file)
+	check(b, err)
+	return content
+}
+
+func check(b *testing.B, err error) {
+	b.Helper()
+	if err != nil {
+		b.Fatal(err)
+	}
+}
