@@ -1,6 +1,7 @@
 package awsapi
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -8,7 +9,9 @@ import (
 	"github.com/samber/lo"
 	"pgregory.net/rapid"
 
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/proptest"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot"
 )
 
 var shardTables = map[string][]ec2types.Filter{"types": typeShards, "pools": poolShards}
@@ -22,7 +25,9 @@ func shardMatches(shards []ec2types.Filter, name string) int {
 
 // No prefix is longer than the starts tried here, so they stand for every name.
 func TestShards_coverEveryNameOnce(t *testing.T) {
-	const longest = 2
+	const longest = 3
+	characters := strings.Split(nameCharacters, "")
+	starts := lo.CrossJoinBy3(characters, characters, characters, func(a, b, c string) string { return a + b + c })
 	for table, shards := range shardTables {
 		for _, shard := range shards {
 			for _, pattern := range shard.Values {
@@ -31,11 +36,9 @@ func TestShards_coverEveryNameOnce(t *testing.T) {
 				}
 			}
 		}
-		for _, first := range nameCharacters {
-			for _, second := range nameCharacters {
-				if start := string(first) + string(second); shardMatches(shards, start) != 1 {
-					t.Errorf("%s: %d patterns match %s", table, shardMatches(shards, start), start)
-				}
+		for _, start := range starts {
+			if matches := shardMatches(shards, start); matches != 1 {
+				t.Fatalf("%s: %d patterns match %s", table, matches, start)
 			}
 		}
 	}
@@ -51,6 +54,29 @@ func TestShards_coverTheNamesThatTheSDKKnows(t *testing.T) {
 	}
 }
 
+func TestShards_ofTheLargestRegionArePagesLong(t *testing.T) {
+	builtIn, err := snapshot.BuiltIn()
+	if err != nil {
+		t.Fatal(err)
+	}
+	region, err := builtIn.Region("us-east-1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	pools := lo.FlatMap(region.Catalog.Types, func(t *capacity.InstanceType, _ int) []string {
+		return slices.Repeat([]string{t.Name}, len(region.Catalog.Offered[t.Name]))
+	})
+	expectOnePage := func(shards []ec2types.Filter, rows []string, pageSize int) {
+		for i, shard := range shards {
+			if size := lo.SumBy(rows, func(name string) int { return shardMatches(shards[i:i+1], name) }); size > pageSize {
+				t.Errorf("the shard of %s has %d rows, and a page %d; split it", shard.Values[0], size, pageSize)
+			}
+		}
+	}
+	expectOnePage(typeShards, lo.Uniq(pools), 100)
+	expectOnePage(poolShards, pools, 1000)
+}
+
 func TestShards_stayInsideTheFilterLimit(t *testing.T) {
 	const mostValues = 200
 	for table, shards := range shardTables {
@@ -64,7 +90,7 @@ func TestShards_stayInsideTheFilterLimit(t *testing.T) {
 
 func TestShards_anyTableCoversEveryName(t *testing.T) {
 	proptest.Check(t, func(t *rapid.T) {
-		prefixes := rapid.SliceOfDistinct(rapid.StringMatching(`[cm][5-7][ag]`), rapid.ID).Draw(t, "prefixes")
+		prefixes := rapid.SliceOfDistinct(rapid.StringMatching(`[cm]([5-7][ag]?)?`), rapid.ID).Draw(t, "prefixes")
 		name := rapid.StringMatching(`[cmq][5-9][agz]?(-flex)?\.large`).Draw(t, "name")
 		if matches := shardMatches(shardFilters(prefixes...), name); matches != 1 {
 			t.Errorf("%d patterns match", matches)
