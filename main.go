@@ -7,6 +7,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -27,8 +28,24 @@ func main() {
 		stop()
 		os.Exit(status)
 	}
+	tuneForPlans()
 	newProvider := func() framework.Provider { return provider.New(version, time.Now) }
 	if err := providerserver.Serve(context.Background(), newProvider, providerserver.ServeOpts{Address: provider.Address}); err != nil {
 		log.Fatal(err)
+	}
+}
+
+// tuneForPlans changes two defaults that slow a plan, unless the user has set them.
+func tuneForPlans() {
+	// The framework writes a trace of every attribute, even when Terraform will only
+	// parse it and throw it away. Its level can be set in no other way.
+	if os.Getenv("TF_LOG") == "" && os.Getenv("TF_LOG_PROVIDER") == "" && os.Getenv("TF_LOG_SDK") == "" {
+		if err := os.Setenv("TF_LOG_SDK", "off"); err != nil {
+			log.Fatal(err)
+		}
+	}
+	// A plan makes much garbage and keeps little, so a larger heap saves many collections.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
 	}
 }
