@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/big"
 	"slices"
+	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -86,7 +88,7 @@ func decodeTaints(ctx context.Context, given types.Dynamic) ([]capacity.Taint, e
 	if len(elements) > maxEntries {
 		return nil, fmt.Errorf("there are more than the limit of %d taints", maxEntries)
 	}
-	return lo.MapErr(elements, decodeTaint)
+	return lo.MapErr(slices.DeleteFunc(slices.Clone(elements), tftypes.Value.IsNull), decodeTaint)
 }
 
 var errTaintShape = errors.New("taints must be a list or map of objects with key, effect and an optional value")
@@ -102,9 +104,22 @@ func decodeTaint(element tftypes.Value, _ int) (taint capacity.Taint, err error)
 		if !known {
 			return taint, fmt.Errorf("a taint has key, value and effect, not %q", name)
 		}
-		if *target, ok = as[string](fields[name]); !ok && !fields[name].IsNull() {
-			return taint, fmt.Errorf("a taint's %s must be a string; put it in quotes", name)
+		if *target, ok = primitiveText(fields[name]); !ok {
+			return taint, fmt.Errorf("a taint's %s must be a string", name)
 		}
 	}
 	return taint, nil
+}
+
+// primitiveText converts as Terraform does for a typed argument, since
+// `value = true` is a valid taint in aws_eks_node_group.
+func primitiveText(value tftypes.Value) (string, bool) {
+	if flag, ok := as[bool](value); ok {
+		return strconv.FormatBool(flag), true
+	}
+	if number, ok := as[big.Float](value); ok {
+		return number.Text('f', -1), true
+	}
+	text, ok := as[string](value)
+	return text, ok || value.IsNull()
 }

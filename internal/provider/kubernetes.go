@@ -18,7 +18,7 @@ func kubernetesBlock(choosing bool) schema.Block {
 			lo.Ternary(choosing, "Types that it cannot run are rejected; `Custom` rejects none. Default: `AL2023`.", "Default: that of the group's AMI type.")),
 		"managed_node_group": flagArgument("Apply EKS's caps of 110 and 250 pods. " + lo.Ternary(choosing,
 			"Also refuses mixed architectures, spot mixed with other capacity types, and a `limit` over 20. Default: false.",
-			"Default: true, unless the group's launch template names an image.")),
+			"They never apply to a group whose launch template names an image. Default: true.")),
 		"kubelet_max_pods":  integerArgument(1, "The kubelet's `maxPods`. Default: what the type's network interfaces allow, or 110 on Windows."),
 		"pods_per_core":     integerArgument(0, "The kubelet's `podsPerCore`, which Bottlerocket ignores. Default: 0, no limit."),
 		"reserved_enis":     integerArgument(0, "Network interfaces that pods cannot use; 1 with custom networking. Default: 0."),

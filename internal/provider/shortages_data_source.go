@@ -20,7 +20,7 @@ func shortagesDataSource() *definition[inventory.ShortageSources, shortage.Repor
 	evidence := []field[shortage.Unattributed]{
 		fieldOf("code", text, "AWS's error code. Null if the record has none.", func(e shortage.Unattributed) string { return e.Code }),
 		fieldOf("message", text, "AWS's message, shortened. Null if the record has none.", func(e shortage.Unattributed) string { return e.Message }),
-		fieldOf("source", text, "Where it was read.", func(e shortage.Unattributed) string { return e.Source }),
+		fieldOf("source", text, "Where it was read: `autoscaling_group:NAME`, `fleet:ID`, `spot_requests` or `cloudtrail`.", func(e shortage.Unattributed) string { return e.Source }),
 		fieldOf("last_seen", timestamp, "When it last happened, in RFC 3339. Null if the record does not say.", func(e shortage.Unattributed) time.Time { return e.LastSeen }),
 	}
 	type found = shortage.Shortage

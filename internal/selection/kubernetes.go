@@ -1,6 +1,7 @@
 package selection
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/samber/lo"
@@ -26,6 +27,15 @@ func (c *Criteria) managedNodeGroup() bool {
 	return c.Kubernetes != nil && c.Kubernetes.ManagedNodeGroup
 }
 
+// checkSystem refuses to price one operating system and model the other.
+func (k *Kubernetes) checkSystem(platform capacity.Platform) error {
+	if k == nil || k.AMIFamily == node.Custom || (k.AMIFamily == node.Windows) == (platform == capacity.Windows) {
+		return nil
+	}
+	return argumentError("kubernetes.ami_family", "ami_family is %s, but platform, image_id or a requirement asks for %s. "+
+		"Set ami_family to a family of that system, or to Custom.", cmp.Or(k.AMIFamily, node.AL2023), platform)
+}
+
 // kubernetesRules model each type that reaches them, and record the node.
 func (s *Shortlist) kubernetesRules() []rule {
 	k := s.criteria.Kubernetes
@@ -37,6 +47,8 @@ func (s *Shortlist) kubernetesRules() []rule {
 		if err != nil {
 			return "kubernetes: " + err.Error()
 		}
+		// A Custom image can be of either system, which only the platform tells.
+		modelled.Labels = s.labelsOf(t)
 		s.nodes[t.Name] = modelled
 		return ""
 	}

@@ -101,8 +101,9 @@ func (b *board) checkSize(list []*candidate) error {
 	return nil
 }
 
+// tooFew carries the warnings that could explain it, since a failed read shows none.
 func (b *board) tooFew(argument, message string) error {
-	for _, warning := range b.misspelt {
+	for _, warning := range slices.Concat(b.misspelt, b.missedReservations()) {
 		message += " " + warning.Detail
 	}
 	return &TooFewError{

@@ -33,8 +33,9 @@ func DescribeNodeGroup(group capacity.NodeGroup, template *capacity.TemplateVers
 	}
 	settings := k.Settings
 	settings.AMIFamily = cmp.Or(settings.AMIFamily, node.FamilyOfAMIType(group.AMIType))
-	settings.RootVolumeGiB = cmp.Or(settings.RootVolumeGiB, group.DiskSizeGiB, launch.Volumes[settings.AMIFamily.DataDevice()])
-	settings.ImageID = launch.ImageID
+	settings.RootVolumeGiB = cmp.Or(settings.RootVolumeGiB, group.DiskSizeGiB, dataVolumeGiB(launch, settings.AMIFamily))
+	// The template may name a parameter, and the label is the image itself.
+	settings.ImageID = live.Labels["eks.amazonaws.com/nodegroup-image"]
 	// EKS caps pods only on its own images.
 	settings.ManagedNodeGroup = settings.ManagedNodeGroup && launch.ImageID == ""
 
@@ -46,9 +47,19 @@ func DescribeNodeGroup(group capacity.NodeGroup, template *capacity.TemplateVers
 		live.AutoscalerTags, err = node.AutoscalerTags(lo.Assign(carried, live.Labels), live.Taints, modelled.Allocatable.Strings())
 	}
 	if err != nil {
-		live.Warnings = []Warning{{"The node group cannot be modelled in full", fmt.Sprintf("autoscaler_tags of %q is null: %v.", group.Name, err)}}
+		null := lo.Ternary(live.Node == nil, "node and autoscaler_tags are", "autoscaler_tags is")
+		live.Warnings = []Warning{{"The node group cannot be modelled in full", fmt.Sprintf("For %q, %s null: %v.", group.Name, null, err)}}
 	}
 	return live
+}
+
+// dataVolumeGiB is 0 if the template does not say. A custom image's data
+// device is unknown, unless there is only one.
+func dataVolumeGiB(launch capacity.TemplateVersion, family node.AMIFamily) int64 {
+	if family == node.Custom && len(launch.Volumes) == 1 {
+		return lo.Values(launch.Volumes)[0]
+	}
+	return launch.Volumes[family.DataDevice()]
 }
 
 func modelGroup(typeNames []string, catalog *capacity.Catalog, settings node.Settings) (node.Node, error) {

@@ -2,6 +2,7 @@ package selection
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/samber/lo"
 
@@ -34,18 +35,22 @@ func (b *board) quotaWarnings(allocation []Share) []Warning {
 	for _, share := range allocation {
 		quota := quotaOf(&share.Offering)
 		limit, known := b.market.Quotas[quota]
-		if needed, used := share.Count*share.InstanceType.VCPUs, b.usedVCPUs(quota); known && needed > limit-used {
+		if needed, used := share.Count*share.InstanceType.VCPUs, b.usedVCPUs(quota, allocation); known && needed > limit-used {
 			warnings = append(warnings, Warning{"Too little vCPU quota for the target", fmt.Sprintf(
-				"%d %s %s need %d vCPUs. The %s quota for %s instances in %s is %d, of which other instances use %d. Ask Service Quotas for more.",
-				share.Count, quota.Market, share.InstanceType.Name, needed, quota.Market, quota.Class, b.catalog.Region, limit, used)})
+				"The target needs %d vCPUs, for %d %s %s. The %s quota for %s instances in %s is %d, of which other instances use %d. Ask Service Quotas for more.",
+				needed, share.Count, quota.Market, share.InstanceType.Name, quota.Market, quota.Class, b.catalog.Region, limit, used)})
 		}
 	}
 	return warnings
 }
 
-// usedVCPUs leaves out the deployed object's own instances, which the target replaces.
-func (b *board) usedVCPUs(quota capacity.Quota) (used int64) {
-	own := lo.Keyify(lo.Map(b.ownInstances(), func(i capacity.Instance, _ int) string { return i.ID }))
+// usedVCPUs leaves out the deployed object's own instances, which the target
+// replaces, unless they stay in a reservation that the allocation draws on.
+func (b *board) usedVCPUs(quota capacity.Quota, allocation []Share) (used int64) {
+	drawn := lo.Compact(lo.Map(allocation, func(s Share, _ int) string { return s.ReservationID() }))
+	own := lo.Keyify(lo.FilterMap(b.ownInstances(), func(i capacity.Instance, _ int) (string, bool) {
+		return i.ID, !slices.Contains(drawn, i.ReservationID)
+	}))
 	for _, instance := range b.market.Running {
 		t := b.catalog.Type(instance.InstanceType)
 		if t != nil && t.QuotaClass() == quota.Class && instance.Market() == quota.Market &&

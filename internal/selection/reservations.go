@@ -51,13 +51,19 @@ func whyUnusable(r *capacity.Reservation, platform capacity.Platform, tenancy ca
 	return ""
 }
 
+const unselected = "matches no selector"
+
 // whyNotOffered says why a reservation makes no offering for a request, or returns "".
 func (r *Request) whyNotOffered(reservation *capacity.Reservation, platform capacity.Platform, now time.Time) string {
 	ordinary := reservation.Type == capacity.DefaultReservation
 	matching := lo.Filter(r.Selectors, func(s ReservationSelector, _ int) bool { return s.matches(reservation) })
+	unusable := whyUnusable(reservation, platform, r.TenancyInEffect(), now)
 	switch {
 	case len(r.Selectors) > 0 && len(matching) == 0:
-		return "matches no selector"
+		return unselected
+	case unusable != "":
+		// Selecting it would not help, so this comes before the advice to do so.
+		return unusable
 	case !ordinary && !slices.ContainsFunc(matching, func(s ReservationSelector) bool { return s.ID != "" || s.Type != "" }):
 		return fmt.Sprintf("is of type %s, and must be selected by id or reservation_type", reservation.Type)
 	case len(r.Selectors) == 0 && reservation.Match != capacity.Open:
@@ -65,7 +71,7 @@ func (r *Request) whyNotOffered(reservation *capacity.Reservation, platform capa
 	case reservation.PlacementGroupARN != "" && reservation.PlacementGroupARN != r.PlacementGroupARN:
 		return "is confined to a placement group that placement_group_arn does not name"
 	}
-	return whyUnusable(reservation, platform, r.TenancyInEffect(), now)
+	return ""
 }
 
 // ReservationQuery is what ec2capacity_reservations is asked. Empty fields match everything.

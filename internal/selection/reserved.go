@@ -1,6 +1,7 @@
 package selection
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,8 +13,19 @@ import (
 // poolReservations is the reservations of one type in one zone.
 type poolReservations struct {
 	usable []*capacity.Reservation
-	// mismatch is why one of the others cannot be used.
-	mismatch string
+	// mismatch is why the most relevant of the others cannot be used.
+	mismatch  string
+	relevance int
+}
+
+// refuse keeps the reason that the user most likely wants: that of a selected
+// reservation before one that is not, and of an active one before one that is over.
+func (p *poolReservations) refuse(r *capacity.Reservation, why string) {
+	relevance := lo.Ternary(why == unselected, 0, 2) + lo.Ternary(r.State == "active", 1, 0)
+	// The text breaks ties, so that the order of input cannot matter.
+	if cmp.Or(cmp.Compare(relevance, p.relevance), cmp.Compare(why, p.mismatch)) > 0 {
+		p.mismatch, p.relevance = why, relevance
+	}
 }
 
 func (p poolReservations) refusal() obstacle {
@@ -29,8 +41,7 @@ func (b *board) sortReservations() {
 		key := capacity.Pool{InstanceType: reservation.InstanceType, ZoneID: reservation.ZoneID}
 		pool := b.reservations[key]
 		if why := b.request.whyNotOffered(reservation, b.platform, b.market.Now); why != "" {
-			// The greatest, only so that the order of input cannot matter.
-			pool.mismatch = max(pool.mismatch, why)
+			pool.refuse(reservation, why)
 		} else {
 			pool.usable = append(pool.usable, reservation)
 		}
@@ -64,7 +75,21 @@ func (b *board) reservationWarnings() []Warning {
 			"Instances launched from this answer take up the reservation's free count, so the next plan may move away from it. " +
 				"Add a keep block that names the launch template, group or instance, so that its own instances count as room."})
 	}
-	for _, id := range selectedIDs(r.Selectors) {
+	return append(warnings, b.missedReservations()...)
+}
+
+// missedReservations reports the selectors that lead to no offering.
+func (b *board) missedReservations() (warnings []Warning) {
+	if !b.request.Wants(capacity.Reserved) {
+		return nil
+	}
+	if slices.ContainsFunc(b.request.Selectors, func(s ReservationSelector) bool {
+		return s.ID == "" && !slices.ContainsFunc(b.market.Reservations, s.matches)
+	}) {
+		warnings = append(warnings, Warning{"A reservation_selector matches nothing", fmt.Sprintf(
+			"No reservation in %s agrees with all the fields of one reservation_selector. Tags are case-sensitive, and those of another account are invisible.", b.catalog.Region)})
+	}
+	for _, id := range selectedIDs(b.request.Selectors) {
 		if why := b.whyMissed(id); why != "" {
 			warnings = append(warnings, Warning{"A selected reservation cannot be used", fmt.Sprintf("%s %s.", id, why)})
 		}

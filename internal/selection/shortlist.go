@@ -76,6 +76,9 @@ func newShortlist(r *Request, site Site) (*Shortlist, error) {
 		tenancy:  r.TenancyInEffect(),
 		funnel:   funnel{}, nodes: map[string]node.Node{}, labels: map[string]map[string]string{},
 	}
+	if err := c.Kubernetes.checkSystem(s.platform); err != nil {
+		return nil, err
+	}
 	s.misspelt = c.misspeltNames(site)
 	s.apply(slices.Concat(wish.filterRules(), imageRules(site.Image), wish.likeRules(), s.requirementRules(), s.kubernetesRules()))
 	if mixed := s.architectures(); len(mixed) > 1 && c.managedNodeGroup() {
