@@ -22,7 +22,20 @@ func (b *board) choose() (choice, error) {
 	if err != nil || fresh.selected == nil || !b.request.forNodeGroup() {
 		return fresh, err
 	}
-	return b.forNodeGroup(fresh.selected.EKSCapacityType()).chooseHere()
+	// The types that can be had as one capacity type may be too few, where those of the next are not.
+	options := lo.FlatMap(b.ranked, func(c *candidate, _ int) []*option { return c.available })
+	slices.SortFunc(options, compareOptions)
+	capacityTypes := lo.Uniq(lo.Map(append([]*option{fresh.selected}, options...), func(o *option, _ int) string { return o.EKSCapacityType() }))
+	best, err := b.forNodeGroup(capacityTypes[0]).chooseHere()
+	for _, capacityType := range capacityTypes[1:] {
+		if err == nil && best.selected != nil {
+			break
+		}
+		if next, failed := b.forNodeGroup(capacityType).chooseHere(); failed == nil && next.selected != nil {
+			return next, nil
+		}
+	}
+	return best, err
 }
 
 func (r *Request) forNodeGroup() bool {

@@ -94,7 +94,7 @@ func (d *Deployed) FromTemplate(version capacity.TemplateVersion) {
 	switch {
 	case version.MarketType == string(capacity.Spot):
 		d.CapacityType = capacity.Spot
-	case d.EKSCapacityType == "":
+	case d.EKSCapacityType == "", d.EKSCapacityType == "ON_DEMAND":
 		d.CapacityType = capacity.OnDemand
 	}
 }

@@ -96,9 +96,19 @@ func (k *keeper) hold(b *board) (outcome, error) {
 	} else if worthIt {
 		held, status, cause, stuck = k.fresh, Switched, "a fresh choice saves "+savings.Decimal.String()+"%", false
 	}
+	if k.spreads(held) {
+		held.selected = nil
+	}
 	result := k.conclude(held, status, cause)
 	result.savings, result.held = savings, result.held || stuck
 	return result, nil
+}
+
+// spreads reports a group whose target no one offering holds, which min_instance_types = 0
+// permits. It has no selected offering, just as it had none on the first plan.
+func (k *keeper) spreads(c choice) bool {
+	return c.request.MinTypes == 0 && !k.single() && k.deployed.EKSCapacityType == "" && k.deployed.ReservationID == "" &&
+		!slices.ContainsFunc(c.types, func(t *candidate) bool { return slices.ContainsFunc(t.options, (*option).holdsTarget) })
 }
 
 // repair returns the deployed choice, less what the arguments no longer permit,
@@ -127,22 +137,25 @@ func (k *keeper) repair(b *board, strict bool) (choice, error) {
 	if b.checkSize(types) != nil || len(types) == 0 {
 		return k.fresh, k.freshErr
 	}
-	held := choice{board: b, types: types, selected: k.pinned(types[0])}
-	if len(survivors) == 0 || (strict && !held.selected.launchable()) {
-		return b.selectFrom(types)
+	held := choice{board: b, types: types, selected: k.pinned(b, types[0])}
+	if len(survivors) > 0 && (!strict || held.selected.launchable()) {
+		return held, nil
 	}
-	return held, nil
+	// The places may have gone to reservations that are all too small.
+	if refilled, err := b.selectFrom(types); err == nil && refilled.selected != nil {
+		return refilled, nil
+	}
+	return k.fresh, k.freshErr
 }
 
 func (k *keeper) repairSingle(b *board, survives bool) (choice, error) {
 	if !survives {
 		return k.fresh, k.freshErr
 	}
-	lead := b.permitted[k.deployed.InstanceTypes[0]]
 	if len(b.permitted) < b.request.MinTypes {
 		return choice{}, b.checkSize(b.ranked)
 	}
-	return b.leadWith(k.pinned(lead)), nil
+	return b.leadWith(k.pinned(b, b.permitted[k.deployed.InstanceTypes[0]])), nil
 }
 
 // leadWith makes the choice of one offering, followed by the best other types.
@@ -158,7 +171,7 @@ func (k *keeper) lostReservation(b *board, name string) bool {
 }
 
 // pinned returns the option of a type that agrees with as much as possible of what the object fixes.
-func (k *keeper) pinned(c *candidate) *option {
+func (k *keeper) pinned(b *board, c *candidate) *option {
 	d, options := k.deployed, c.options
 	narrow := func(agrees func(*option) bool) {
 		if agreeing := lo.Filter(options, func(o *option, _ int) bool { return agrees(o) }); len(agreeing) > 0 {
@@ -170,6 +183,8 @@ func (k *keeper) pinned(c *candidate) *option {
 	narrow(func(o *option) bool { return o.Zone.Is(d.Zone) })
 	narrow(func(o *option) bool { return d.SubnetID != "" && slices.Contains(o.subnets, d.SubnetID) })
 	narrow((*option).holdsTarget)
+	// A group that lists its types fixes no reservation, but its instances show which it was given.
+	narrow(b.housesOwn)
 	narrow((*option).available)
 
 	held := *options[0]
@@ -180,6 +195,11 @@ func (k *keeper) pinned(c *candidate) *option {
 		}
 	}
 	return &held
+}
+
+// housesOwn reports whether some of the object's instances run in an option's reservation.
+func (b *board) housesOwn(o *option) bool {
+	return o.Reservation != nil && b.ownInReservation[o.ReservationID()] > 0
 }
 
 // displace moves a launch template from on-demand to a reservation that holds

@@ -23,16 +23,18 @@ func (k *keeper) conclude(c choice, status KeepStatus, cause string) outcome {
 	result := outcome{choice: c, status: Kept, held: !k.SwitchOnShortage}
 	if changes := k.changes(c); len(changes) > 0 {
 		result.status = status
-		result.warnings = append(result.warnings, Warning{
-			"The held choice was " + string(status),
-			fmt.Sprintf("The %s changes, because %s:\n%s", k.Object(), cmp.Or(cause, "the arguments or AWS no longer permit it as it is"), bullets(changes)),
-		})
+		detail := fmt.Sprintf("The %s changes, because %s:\n%s", k.Object(), cmp.Or(cause, "the arguments or AWS no longer permit it as it is"), bullets(changes))
+		if k.Kind == KeepList && len(c.types) > 0 {
+			detail += "\n" + fmt.Sprintf(`An apply does not update keep.instance_types. Until you set it to ["%s"], the market can move this choice again.`,
+				strings.Join(candidateNames(c.types), `", "`))
+		}
+		result.warnings = append(result.warnings, Warning{"The held choice was " + string(status), detail})
 	}
 	if troubles := k.troubles(c); len(troubles) > 0 {
 		advice := lo.Ternary(k.SwitchOnShortage, "Nothing available could replace it.", "Set switch_on_shortage or reselect to move.")
 		result.warnings = append(result.warnings, Warning{
 			"The held choice may not launch",
-			fmt.Sprintf("The %s stays as it is, although:\n%s\n%s", k.Object(), bullets(troubles), advice),
+			fmt.Sprintf("The choice for the %s is held, although:\n%s\n%s", k.Object(), bullets(troubles), advice),
 		})
 	}
 	if k.Reselect {
@@ -51,32 +53,48 @@ func (k *keeper) changes(c choice) []string {
 	left, came := lo.Difference(before, after)
 	var changes []string
 	for _, name := range left {
-		changes = append(changes, name+" left"+k.whyLeft(c, name))
+		changes = append(changes, because(name+" left", k.whyLeft(c, name)))
 	}
 	if len(came) > 0 {
-		changes = append(changes, joinNames(came)+" came in")
+		short := len(after) > len(before) && len(after) == c.request.MinTypes
+		changes = append(changes, because(joinNames(came)+" came in", lo.Ternary(short, fmt.Sprint("min_instance_types is ", len(after)), "")))
 	}
-	if len(changes) == 0 && !slices.Equal(before, after) {
+	if !slices.Equal(lo.Without(before, left...), lo.Without(after, came...)) {
 		changes = append(changes, "the order is now "+joinNames(after))
 	}
 	if c.selected != nil {
 		changes = append(changes, k.moves(c.selected)...)
 	}
+	// A type that stays can still have lost its place.
+	if lead := before[0]; len(changes) > 0 && slices.Contains(after, lead) {
+		if why := k.whyNotHere(c, lead); why != "" && (c.selected == nil || c.selected.launchable()) {
+			changes = append(changes, "as deployed, "+because(lead, why))
+		}
+	}
 	return changes
 }
 
+func because(what, why string) string { return strings.TrimSuffix(what+": "+why, ": ") }
+
 func (k *keeper) whyLeft(c choice, name string) string {
 	if _, rejected := c.funnel[name]; rejected || c.permitted[name] == nil {
-		return ": " + c.funnel.explain(name, c.catalog)
+		return c.funnel.explain(name, c.catalog)
+	}
+	overLimit := len(k.deployed.InstanceTypes) > c.limit()
+	return cmp.Or(k.whyNotHere(c, name), lo.Ternary(overLimit, fmt.Sprint("limit is ", c.limit()), ""))
+}
+
+// whyNotHere says what is wrong with the offering that the object has of a permitted type, or returns "".
+func (k *keeper) whyNotHere(c choice, name string) string {
+	d := k.deployed
+	if name != d.InstanceTypes[0] {
+		return ""
 	}
 	if k.lostReservation(c.board, name) {
-		return ": reservation " + k.deployed.ReservationID + " " + cmp.Or(c.whyMissed(k.deployed.ReservationID), "is ruled out")
+		return "reservation " + d.ReservationID + " " + cmp.Or(c.whyMissed(d.ReservationID), "is ruled out by the arguments")
 	}
-	if held := k.pinned(c.permitted[name]); k.single() && !held.launchable() {
-		return ": " + trouble(held)
-	}
-	if len(k.deployed.InstanceTypes) > c.limit() {
-		return fmt.Sprintf(": limit is %d", c.limit())
+	if held := k.pinned(c.board, c.permitted[name]); !held.launchable() {
+		return trouble(held)
 	}
 	return ""
 }

@@ -1,6 +1,8 @@
 package selection
 
 import (
+	"slices"
+
 	"github.com/samber/lo"
 	"github.com/shopspring/decimal"
 
@@ -39,6 +41,11 @@ func (k *keeper) costOf(c choice, length int) decimal.NullDecimal {
 		return sumPrices(c.types[:length], c.holdingCost)
 	}
 	o := c.selected
+	// An open reservation pays for instances that never asked for it.
+	absorbs := func(r *option) bool { return r.Zone == o.Zone && c.housesOwn(r) && r.holdsTarget() }
+	if o.CapacityType == capacity.OnDemand && slices.ContainsFunc(c.types[0].options, absorbs) {
+		return decimal.NewNullDecimal(decimal.Zero)
+	}
 	if o.holdsTarget() {
 		return o.cost
 	}
