@@ -79,6 +79,10 @@ func decodeCriteria(a arguments, defaultLimit int64) selection.Criteria {
 	for _, block := range a.blocks("requirement") {
 		if requirement, ok := decodeRequirement(block); ok {
 			criteria.Requirements = append(criteria.Requirements, requirement)
+			// A type has one value of each of its own labels.
+			if a.known("limit") && criteria.Limit > 0 && requirement.MinValues > criteria.Limit && !node.IsOfferingLabel(requirement.Key) {
+				block.refuse("min_values", "min_values (%d) is above limit (%d)", requirement.MinValues, criteria.Limit)
+			}
 		}
 	}
 	if block, ok := a.block("kubernetes"); ok {
