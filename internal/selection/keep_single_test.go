@@ -155,6 +155,14 @@ func TestKeep_reservations(t *testing.T) {
 			}),
 			want: "m5.large az2-a reserved cr-1", status: selection.Kept,
 		},
+		"a node group's on-demand template does not drift into one": {
+			given: wantingTwo(func(w *keepWorld) {
+				w.request.Keep.Kind, w.market.Deployed.EKSCapacityType = selection.KeepNodeGroup, "ON_DEMAND"
+				w.template("")
+				w.reserve("cr-1", "m5.large", "az2", 2, 2)
+			}),
+			want: onDemand, status: selection.Kept,
+		},
 		"a group spread over small ones selects none, silently": {
 			held: "m5.large", given: wantingTwo(func(w *keepWorld) {
 				w.request.Keep.Kind, w.request.MinTypes = selection.KeepAutoScalingGroup, 0
