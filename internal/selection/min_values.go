@@ -70,8 +70,11 @@ func (b *board) additions(list []*candidate, size int) []*candidate {
 			break
 		}
 		helps := func(v variety) bool { return len(b.newValues(v, c)) > 0 }
-		// A type must not take a place that a requirement which it does not help needs.
-		if slices.ContainsFunc(unmet, helps) && lo.EveryBy(unmet, func(v variety) bool { return helps(v) || v.missing() < room }) {
+		// A type must leave the places that a requirement still needs, and in the last place it must complete each one.
+		fits := func(v variety) bool {
+			return v.missing() < room || len(b.newValues(v, c)) >= lo.Ternary(room == 1, v.missing(), 1)
+		}
+		if slices.ContainsFunc(unmet, helps) && lo.EveryBy(unmet, fits) {
 			added = append(added, c)
 			for _, v := range unmet {
 				b.note(v, c)
