@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"time"
 
-	framework "github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/command"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/provider"
@@ -29,8 +29,8 @@ func main() {
 		os.Exit(status)
 	}
 	tuneForPlans()
-	newProvider := func() framework.Provider { return provider.New(version, time.Now) }
-	if err := providerserver.Serve(context.Background(), newProvider, providerserver.ServeOpts{Address: provider.Address}); err != nil {
+	newServer := func() tfprotov6.ProviderServer { return provider.NewServer(version, time.Now) }
+	if err := tf6server.Serve(provider.Address, newServer); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -22,7 +22,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsfake"
@@ -112,7 +111,7 @@ func Binary(tb testing.TB) string {
 
 // NewServer returns the provider as a protocol server, with the fake's clock.
 func NewServer() tfprotov6.ProviderServer {
-	return providerserver.NewProtocol6(provider.New("test", func() time.Time { return awsfake.Now }))()
+	return provider.NewServer("test", func() time.Time { return awsfake.Now })
 }
 
 // Factories serves the provider to terraform-plugin-testing.
