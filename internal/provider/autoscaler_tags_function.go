@@ -33,7 +33,8 @@ func (autoscalerTagsFunction) Definition(_ context.Context, _ function.Definitio
 			function.MapParameter{Name: "labels", ElementType: types.StringType, AllowNullValue: true, MarkdownDescription: "The nodes' labels. Null means none."},
 			function.DynamicParameter{
 				Name: "taints", AllowNullValue: true,
-				MarkdownDescription: "A list or map of `{ key, value, effect }`. `value` is optional, and `effect` may be spelt `NoSchedule` or `NO_SCHEDULE`. Null means none.",
+				MarkdownDescription: "A list or map of `{ key, value, effect }`. `value` is optional, and `effect` may be spelt `NoSchedule` or `NO_SCHEDULE`. Null means none, and a null entry is skipped. " +
+					"In OpenTofu pass `[]`, since a null without a type makes it skip the call and leave the result unknown.",
 			},
 			function.MapParameter{
 				Name: "resources", ElementType: types.StringType, AllowNullValue: true,

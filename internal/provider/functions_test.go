@@ -35,7 +35,8 @@ output "odd" {
 func TestAccFunctions_autoscalerTags(t *testing.T) {
 	t.Parallel()
 	run := acctest.New(t, "").Apply(accountExample("functions/autoscaler_tags/function.tf") + functionCalls(map[string]string{
-		"nulls": "autoscaler_tags(null, null, null)",
+		// OpenTofu does not call a function whose dynamic argument is a null without a type.
+		"nulls": "autoscaler_tags(null, tolist(null), null)",
 		"empty": "autoscaler_tags({ a = null }, [], {})",
 		"map":   `autoscaler_tags({}, { x = { key = "a", effect = "NoExecute" }, y = { key = "b", value = true, effect = "no_schedule" }, z = null }, { cpu = 2 })`,
 		"set":   `autoscaler_tags(null, toset([{ key = "a", value = null, effect = "PREFER_NO_SCHEDULE" }, { key = "b", value = 1.5, effect = "NoSchedule" }]), null)`,
@@ -67,12 +68,12 @@ func TestAccFunctions_errorNamesTheArgument(t *testing.T) {
 	t.Parallel()
 	acctest.New(t, "").Plan(functionCalls(map[string]string{
 		"name":     `parse_instance_type("large")`,
-		"label":    `autoscaler_tags({ "" = "a" }, null, null)`,
+		"label":    `autoscaler_tags({ "" = "a" }, [], null)`,
 		"effect":   `autoscaler_tags(null, [{ key = "a", effect = "Never" }], null)`,
 		"field":    `autoscaler_tags(null, [{ key = "a", efect = "NoSchedule" }], null)`,
 		"shape":    `autoscaler_tags(null, ["a=b:NoSchedule"], null)`,
 		"value":    `autoscaler_tags(null, [{ key = "a", value = ["b"], effect = "NoSchedule" }], null)`,
-		"quantity": `autoscaler_tags(null, null, { memory = "8GB" })`,
+		"quantity": `autoscaler_tags(null, [], { memory = "8GB" })`,
 	})).
 		FailedWith(`"name" parameter`, `"large" is not the name of an instance type`).
 		FailedWith(`"labels" parameter`, "empty key").
