@@ -81,10 +81,11 @@ func (d *dataSource[Query, Answer]) Read(ctx context.Context, req datasource.Rea
 		}
 	}
 
-	// The arguments go back exactly as they were typed.
-	state := lo.Assign(args.values, encodeFields(d.results, answer))
+	results := readResults{req.Config.Raw.Type(), encodeFields(d.results, answer)}
 	if !args.set("region") {
-		state["region"] = text.encode(region)
+		results.values["region"] = text.encode(region)
 	}
-	resp.State.Raw = tftypes.NewValue(req.Config.Raw.Type(), state)
+	results.deliver(ctx)
+	// The framework's copy of the state is not used, and a null costs it least.
+	resp.State.Raw = tftypes.NewValue(results.stateType, nil)
 }

@@ -10,7 +10,7 @@ import (
 
 // NewServer returns the provider as a server of protocol 6.
 func NewServer(version string, clock func() time.Time) tfprotov6.ProviderServer {
-	return server{providerserver.NewProtocol6(New(version, clock))()}
+	return server{newReadServer(providerserver.NewProtocol6(New(version, clock))())}
 }
 
 type server struct{ tfprotov6.ProviderServer }
