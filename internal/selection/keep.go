@@ -116,7 +116,7 @@ func (k *keeper) spreads(c choice) bool {
 func (k *keeper) repair(b *board, strict bool) (choice, error) {
 	survives := func(name string) bool {
 		_, rejected := b.funnel[name]
-		return b.permitted[name] != nil && !(strict && rejected) && !k.lostReservation(b, name)
+		return b.permitted[name] != nil && (!strict || !rejected) && !k.lostReservation(b, name)
 	}
 	if k.single() {
 		return k.repairSingle(b, survives(k.deployed.InstanceTypes[0]) && !strict)

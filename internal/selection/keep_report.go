@@ -120,17 +120,26 @@ func (k *keeper) moves(o *option) []string {
 // troubles lists what the market has against a choice.
 func (k *keeper) troubles(c choice) []string {
 	var troubles []string
-	if !k.single() {
-		for _, t := range c.types {
-			if rejection, rejected := c.funnel[t.Name]; rejected {
-				troubles = append(troubles, t.Name+": "+rejection.String())
-			}
+	for _, t := range k.inEveryZone(c) {
+		if rejection, rejected := c.funnel[t.Name]; rejected {
+			troubles = append(troubles, t.Name+": "+rejection.String())
 		}
 	}
 	if o := c.selected; len(troubles) == 0 && o != nil && !o.launchable() {
 		troubles = append(troubles, o.InstanceType.Name+": "+trouble(o))
 	}
 	return troubles
+}
+
+// inEveryZone returns the held types that may launch anywhere in the place, and so answer to zone_match.
+func (k *keeper) inEveryZone(c choice) []*candidate {
+	switch {
+	case !k.single():
+		return c.types
+	case k.deployed.Zone != "" || k.deployed.SubnetID != "" || c.selected == nil || c.selected.Reservation != nil:
+		return nil
+	}
+	return c.types[:1]
 }
 
 func trouble(o *option) string {

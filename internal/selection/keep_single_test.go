@@ -25,9 +25,9 @@ func (w *keepWorld) template(reservationID string) {
 	w.market.Deployed.FromTemplate(capacity.TemplateVersion{InstanceType: "m5.large", Zone: "name-az2", SubnetID: "az2-b", ReservationID: reservationID})
 }
 
-func (w *keepWorld) runOwn(reservationID string, states ...string) {
+func (w *keepWorld) runOwn(states ...string) {
 	for _, state := range states {
-		w.market.Deployed.Instances = append(w.market.Deployed.Instances, capacity.Instance{ReservationID: reservationID, State: state})
+		w.market.Deployed.Instances = append(w.market.Deployed.Instances, capacity.Instance{ReservationID: "cr-1", State: state})
 	}
 }
 
@@ -45,6 +45,13 @@ func TestKeep_single(t *testing.T) {
 				w.runShort(capacity.Scope{InstanceType: "m5.large", Zone: "az1"})
 			},
 			want: "m5.large az2-a spot", status: selection.Kept,
+		},
+		"with no zone of its own, a shortage in any zone warns": {
+			held: "m5.large", given: func(w *keepWorld) { w.runShort(capacity.Scope{InstanceType: "m5.large", Zone: "az3"}) },
+			want: "m5.large az1-a on-demand", status: selection.Kept, warned: []string{"m5.large: a launch failed recently in name-az3"},
+		},
+		"with one, the others do not matter": {
+			given: func(w *keepWorld) { w.template(""); w.runShort(capacity.Scope{InstanceType: "m5.large", Zone: "az3"}) }, want: deployed, status: selection.Kept,
 		},
 		"a template with no type is new": {given: func(*keepWorld) {}, want: "c5.large az1-a on-demand", status: selection.New, warned: []string{"names no instance type"}},
 		"a filtered type goes": {
@@ -96,7 +103,7 @@ func TestKeep_reservations(t *testing.T) {
 			given: wantingTwo(func(w *keepWorld) {
 				w.template("cr-1")
 				w.reserve("cr-1", "m5.large", "az2", 2, 0)
-				w.runOwn("cr-1", "running", "pending")
+				w.runOwn("running", "pending")
 				w.request.Keep.SwitchOnShortage = true
 			}),
 			want: reserved, status: selection.Kept, savings: "0",
@@ -105,7 +112,7 @@ func TestKeep_reservations(t *testing.T) {
 			given: wantingTwo(func(w *keepWorld) {
 				w.template("cr-1")
 				w.reserve("cr-1", "m5.large", "az2", 2, 0)
-				w.runOwn("cr-1", "running", "stopped")
+				w.runOwn("running", "stopped")
 			}),
 			want: reserved, status: selection.Kept, savings: "16.66", warned: []string{"cr-1 has room for 1 of 2"},
 		},
@@ -142,7 +149,7 @@ func TestKeep_reservations(t *testing.T) {
 				w.template("")
 				w.reserve("cr-0", "c5.large", "az1", 2, 2)
 				w.reserve("cr-1", "m5.large", "az2", 2, 1)
-				w.runOwn("cr-1", "running")
+				w.runOwn("running")
 			}),
 			want: onDemand, status: selection.Kept, savings: "0",
 		},
@@ -151,7 +158,7 @@ func TestKeep_reservations(t *testing.T) {
 				w.request.Keep.Kind = selection.KeepNodeGroup
 				w.reserve("cr-0", "m5.large", "az1", 2, 2)
 				w.reserve("cr-1", "m5.large", "az2", 2, 0)
-				w.runOwn("cr-1", "running", "running")
+				w.runOwn("running", "running")
 			}),
 			want: "m5.large az2-a reserved cr-1", status: selection.Kept,
 		},
