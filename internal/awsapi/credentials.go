@@ -32,6 +32,18 @@ type WebIdentity struct {
 	Token, TokenFile string
 }
 
+func (w *WebIdentity) check() error {
+	switch {
+	case w == nil:
+		return nil
+	case w.ARN == "":
+		return errors.New("assume_role_with_web_identity needs role_arn, or AWS_ROLE_ARN")
+	case w.Token == "" && w.TokenFile == "":
+		return errors.New("assume_role_with_web_identity needs web_identity_token, web_identity_token_file or AWS_WEB_IDENTITY_TOKEN_FILE")
+	}
+	return nil
+}
+
 // authenticate layers the configured roles over the SDK's credential chain.
 func (c *Client) authenticate(settings Config) {
 	c.aws.Credentials = c.guard(c.aws.Credentials, "finding credentials")
@@ -44,7 +56,7 @@ func (c *Client) authenticate(settings Config) {
 }
 
 func (c *Client) assumeRole(role Role) aws.CredentialsProvider {
-	return stscreds.NewAssumeRoleProvider(sts.NewFromConfig(c.aws), role.ARN, func(o *stscreds.AssumeRoleOptions) {
+	return stscreds.NewAssumeRoleProvider(c.sts(c.aws.Region), role.ARN, func(o *stscreds.AssumeRoleOptions) {
 		o.RoleSessionName = role.SessionName
 		o.Duration = role.Duration
 		o.ExternalID = lo.EmptyableToPtr(role.ExternalID)
@@ -68,7 +80,7 @@ func (c *Client) webIdentity(identity WebIdentity) aws.CredentialsProvider {
 		c.secrets.add(trimmed)
 		return []byte(trimmed), err
 	})
-	return stscreds.NewWebIdentityRoleProvider(sts.NewFromConfig(c.aws), identity.ARN, token, func(o *stscreds.WebIdentityRoleOptions) {
+	return stscreds.NewWebIdentityRoleProvider(c.sts(c.aws.Region), identity.ARN, token, func(o *stscreds.WebIdentityRoleOptions) {
 		o.RoleSessionName = identity.SessionName
 		o.Duration = identity.Duration
 		o.Policy = lo.EmptyableToPtr(identity.Policy)
@@ -134,8 +146,7 @@ func (s *secrets) redact(text string) string {
 
 // AccountID returns the account that the credentials belong to.
 func (c *Client) AccountID(ctx context.Context, region string) (string, error) {
-	client := sts.NewFromConfig(c.aws, func(o *sts.Options) { o.Region = region })
-	out, err := client.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+	out, err := c.sts(region).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
 	if err != nil {
 		return "", c.fail(call{"sts:GetCallerIdentity", region}, err)
 	}

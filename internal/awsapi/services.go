@@ -1,6 +1,8 @@
 package awsapi
 
 import (
+	"cmp"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/cloudtrail"
@@ -8,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/pricing"
 	"github.com/aws/aws-sdk-go-v2/service/servicequotas"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
 )
 
 // Endpoints holds URLs that replace AWS's own.
@@ -66,4 +69,17 @@ func (c *Client) serviceQuotas(region string) *servicequotas.Client {
 		o.Region = region
 		override(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint, c.endpoints.ServiceQuotas)
 	})
+}
+
+func (c *Client) sts(region string) *sts.Client {
+	return sts.NewFromConfig(c.aws, c.stsOptions(region))
+}
+
+func (c *Client) stsOptions(region string) func(*sts.Options) {
+	return func(o *sts.Options) {
+		// The provider needs no region of its own where each data source has one.
+		o.Region = cmp.Or(region, "aws-global")
+		o.BaseEndpoint = cmp.Or(o.BaseEndpoint, c.aws.BaseEndpoint)
+		override(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint, c.endpoints.STS)
+	}
 }

@@ -9,6 +9,9 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/smithy-go/middleware"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 	"github.com/go-json-experiment/json"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
@@ -45,26 +48,48 @@ func (a *SpotAdvisor) Rates(region string, platform capacity.Platform) capacity.
 	return rates
 }
 
-// SpotAdvisor downloads the Spot Advisor file. The request carries no credentials.
+// SpotAdvisor downloads the Spot Advisor file, with the retries of any other
+// call. The request carries no credentials.
 func (c *Client) SpotAdvisor(ctx context.Context) (*SpotAdvisor, error) {
 	started := time.Now()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, cmp.Or(c.endpoints.SpotAdvisor, SpotAdvisorURL), nil)
 	if err != nil {
 		return nil, err
 	}
+	var advisor *SpotAdvisor
+	attempt := func(context.Context, middleware.FinalizeInput) (out middleware.FinalizeOutput, _ middleware.Metadata, err error) {
+		advisor, err = c.downloadAdvisor(request)
+		return out, middleware.Metadata{}, err
+	}
+	retries := retry.NewAttemptMiddleware(c.aws.Retryer(), smithyhttp.RequestCloner)
+	if _, _, err := retries.HandleFinalize(ctx, middleware.FinalizeInput{Request: smithyhttp.NewStackRequest()}, middleware.FinalizeHandlerFunc(attempt)); err != nil {
+		return nil, fmt.Errorf("downloading %s: %w; endpoints.spot_advisor can name a copy", request.URL.Redacted(), err)
+	}
+	logListing(ctx, call{action: "the Spot Advisor file"}, 1, len(advisor.Bands), started)
+	return advisor, nil
+}
+
+func (c *Client) downloadAdvisor(request *http.Request) (*SpotAdvisor, error) {
 	reply, err := c.aws.HTTPClient.Do(request)
 	if err != nil {
-		return nil, err
+		return nil, &smithyhttp.RequestSendError{Err: err}
 	}
 	defer reply.Body.Close()
 	if reply.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered with HTTP status %d", request.URL.Redacted(), reply.StatusCode)
+		return nil, statusError(reply.StatusCode)
 	}
 	var advisor SpotAdvisor
-	err = json.UnmarshalRead(io.LimitReader(reply.Body, maxReplyBytes), &advisor)
-	if err != nil || len(advisor.Bands) == 0 {
-		return nil, errors.New(request.URL.Redacted() + " did not send a whole Spot Advisor file")
+	if err := json.UnmarshalRead(io.LimitReader(reply.Body, maxReplyBytes), &advisor); err != nil {
+		return nil, brokenReplyError{}
 	}
-	logListing(ctx, call{action: "the Spot Advisor file"}, 1, len(advisor.Bands), started)
+	if len(advisor.Bands) == 0 {
+		return nil, errors.New("it is not a Spot Advisor file")
+	}
 	return &advisor, nil
 }
+
+// statusError tells the SDK's retryer the status of a reply.
+type statusError int
+
+func (e statusError) Error() string       { return fmt.Sprintf("the reply has HTTP status %d", int(e)) }
+func (e statusError) HTTPStatusCode() int { return int(e) }

@@ -66,18 +66,16 @@ func (p *capacityProvider) Configure(ctx context.Context, req provider.Configure
 		return
 	}
 	options, region := settings.inventory, settings.aws.Region
-	// Offline, the AWS configuration serves only to name the region.
-	if !settings.offline || region == "" {
+	if !settings.offline {
 		settings.aws.Version = p.version
 		client, err := awsapi.New(ctx, settings.aws)
 		if err != nil {
 			resp.Diagnostics.AddError("Cannot load the AWS configuration", sentence(err.Error()))
 			return
 		}
-		region = client.Region()
-		if !settings.offline {
-			options.Client = client
-		}
+		options.Client, region = client, client.Region()
+	} else if region == "" {
+		region = awsapi.AmbientRegion(ctx, settings.aws)
 	}
 	if options.SnapshotFile != "" && options.Client != nil && options.OnDemandPrices == "" && region != "" && options.Client.PricingRegion(region) != "" {
 		resp.Diagnostics.AddAttributeWarning(path.Root("snapshot_file"), "snapshot_file has no effect",
