@@ -2,6 +2,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/samber/lo"
@@ -97,11 +99,13 @@ func (f snapshotFlags) check(words []string) (job snapshotJob, err error) {
 	if len(f.regions) == 0 || f.out == "" || len(f.platforms) == 0 || len(f.tenancies) == 0 {
 		return job, errors.New("--region and --out are required, and no flag may be empty")
 	}
-	// Recording takes minutes, so a mistyped folder should fail now.
-	if _, err := os.Stat(filepath.Dir(f.out)); err != nil {
+	if f.timeout <= 0 {
+		return job, errors.New("--timeout must be above 0")
+	}
+	if err := checkWritable(f.out); err != nil {
 		return job, fmt.Errorf("--out: %w", err)
 	}
-	job = snapshotJob{out: f.out, timeout: f.timeout, aws: awsapi.Config{Profile: f.profile}}
+	job = snapshotJob{out: f.out, timeout: f.timeout, aws: awsapi.Config{Profile: strings.TrimSpace(f.profile)}}
 	var problems [4]error
 	job.regions, problems[0] = parseAll("--region", f.regions, capacity.ParseRegion)
 	job.platforms, problems[1] = parseAll("--platform", f.platforms, capacity.Platforms.Parse)
@@ -110,6 +114,19 @@ func (f snapshotFlags) check(words []string) (job snapshotJob, err error) {
 		job.aws.PricingRegion, problems[3] = capacity.ParseRegion(f.pricingRegion)
 	}
 	return job, errors.Join(problems[:]...)
+}
+
+// checkWritable fails now on what would otherwise fail after minutes of recording.
+func checkWritable(path string) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a regular file", path)
+	}
+	folder := filepath.Dir(path)
+	probe, err := os.CreateTemp(folder, ".snapshot")
+	if err != nil {
+		return fmt.Errorf("cannot write in the folder %s: %w", folder, cmp.Or(errors.Unwrap(err), err))
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
 // parseAll sorts, so that the order of the flags cannot change the file.
@@ -130,6 +147,7 @@ func (j snapshotJob) run(ctx context.Context, env Environment) error {
 	}
 	progress := func(format string, values ...any) { _, _ = fmt.Fprintf(env.Stderr, format+"\n", values...) }
 	core := inventory.New(inventory.Options{Client: client, Now: env.Now.UTC().Truncate(time.Second)})
+	sources := []snapshot.Source{{Name: "the AWS EC2 and Pricing APIs", Facts: "instance types, zones, offerings and prices"}}
 	var regions []snapshot.Region
 	for i, name := range j.regions {
 		progress("Reading %s (%d of %d)", name, i+1, len(j.regions))
@@ -140,13 +158,17 @@ func (j snapshotJob) run(ctx context.Context, env Environment) error {
 		progress("  %d types in %d zones, %d types priced on-demand, %d as spot", len(region.Catalog.Types), len(region.Catalog.Zones),
 			lo.SumBy(region.OnDemand, func(t snapshot.OnDemandTable) int { return len(t.Prices) }),
 			lo.SumBy(region.Spot, func(t snapshot.SpotTable) int { return len(t.Prices) }))
-		if len(region.OnDemand) == 0 {
-			progress("  Its partition has no Pricing API, so no on-demand prices are recorded.")
+		if client.PricingRegion(name) == "" {
+			progress("  Its partition has no Pricing API, so the on-demand prices are the built-in catalog's, under their own date.")
+			builtIn, err := snapshot.BuiltIn()
+			if err != nil {
+				return err
+			}
+			sources = lo.Union(sources, builtIn.Sources())
 		}
 		regions = append(regions, region)
 	}
-	source := snapshot.Source{Name: "the AWS EC2 and Pricing APIs", Facts: "instance types, zones, offerings and prices"}
-	if err := snapshot.WriteFile(j.out, []snapshot.Source{source}, regions); err != nil {
+	if err := snapshot.WriteFile(j.out, sources, regions); err != nil {
 		return err
 	}
 	progress("Wrote %s", j.out)
@@ -157,11 +179,16 @@ func (j snapshotJob) record(ctx context.Context, region *inventory.Region) (snap
 	bounded, cancel := context.WithTimeout(ctx, j.timeout)
 	defer cancel()
 	recorded, err := region.Record(bounded, j.platforms, j.tenancies)
+	call, called := errors.AsType[*awsapi.Error](err)
 	switch {
 	case ctx.Err() != nil:
 		err = errors.New("interrupted")
 	case errors.Is(err, context.DeadlineExceeded):
 		err = fmt.Errorf("%w; --timeout is %s", err, j.timeout)
+	case called && call.Failure == awsapi.NoCredentials:
+		err = fmt.Errorf("%w\nThere are no working AWS credentials: give --profile, or set the AWS environment variables", err)
+	case called && call.Action == "pricing:GetProducts":
+		err = fmt.Errorf("%w\n--pricing-region calls the Pricing API in another region", err)
 	}
 	return recorded, err
 }

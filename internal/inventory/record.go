@@ -1,7 +1,9 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"github.com/samber/lo"
 
@@ -10,14 +12,11 @@ import (
 )
 
 // Record reads what a snapshot holds of the region: its catalog, and its prices
-// for each platform and tenancy. Where the partition has no Pricing API, it has
-// no on-demand prices.
+// for each platform and tenancy. Where the partition has no Pricing API, the
+// on-demand prices are those that a live read would use, under their own date.
 func (r *Region) Record(ctx context.Context, platforms []capacity.Platform, tenancies []capacity.Tenancy) (snapshot.Region, error) {
 	recorded := snapshot.Region{RecordedAt: r.now}
-	var products []product
-	if r.priceSource() == FromAPI {
-		products = lo.CrossJoinBy2(platforms, tenancies, func(p capacity.Platform, t capacity.Tenancy) product { return product{p, t} })
-	}
+	products := lo.CrossJoinBy2(platforms, tenancies, func(p capacity.Platform, t capacity.Tenancy) product { return product{p, t} })
 	err := together(ctx,
 		into(&recorded.Catalog, r.Catalog),
 		into(&recorded.Spot, func(ctx context.Context) ([]snapshot.SpotTable, error) {
@@ -26,15 +25,26 @@ func (r *Region) Record(ctx context.Context, platforms []capacity.Platform, tena
 				return snapshot.NewSpotTable(platform, r.now, spot.prices), err
 			})
 		}),
-		// One after another, since the Pricing API takes only five requests a second.
-		into(&recorded.OnDemand, func(ctx context.Context) ([]snapshot.OnDemandTable, error) {
-			return lo.MapErr(products, func(p product, _ int) (snapshot.OnDemandTable, error) {
-				onDemand, err := r.onDemandPrices(ctx, p, "")
-				return snapshot.OnDemandTable{
-					Platform: p.platform, Tenancy: p.tenancy, RecordedAt: r.now, Currency: onDemand.prices.Currency, Prices: onDemand.prices.ByType,
-				}, err
-			})
-		}),
+		into(&recorded.OnDemand, func(ctx context.Context) ([]snapshot.OnDemandTable, error) { return r.recordOnDemand(ctx, products) }),
 	)
 	return recorded, err
+}
+
+// recordOnDemand reads one table after another, since the Pricing API takes only five requests a second.
+func (r *Region) recordOnDemand(ctx context.Context, products []product) ([]snapshot.OnDemandTable, error) {
+	var tables []snapshot.OnDemandTable
+	for _, p := range products {
+		onDemand, err := r.onDemandPrices(ctx, p, "")
+		if _, unrecorded := errors.AsType[*NotRecordedError](err); unrecorded {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		tables = append(tables, snapshot.OnDemandTable{
+			Platform: p.platform, Tenancy: p.tenancy, RecordedAt: cmp.Or(onDemand.recordedAt, r.now),
+			Currency: onDemand.prices.Currency, Prices: onDemand.prices.ByType,
+		})
+	}
+	return tables, nil
 }

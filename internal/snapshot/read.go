@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -44,9 +46,13 @@ func isPacked(path string) bool { return strings.HasSuffix(strings.ToLower(path)
 func readLimited(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		// The caller names the path.
+		return nil, cmp.Or(errors.Unwrap(err), err)
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, cmp.Or(err, errors.New("it is not a regular file"))
+	}
 
 	content, err := unpacked(file)
 	if err != nil {
@@ -113,9 +119,15 @@ func describeJSONError(err error) error {
 		return errors.New("it is truncated: the JSON ends early")
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if syntax.ByteOffset == 0 {
+			return errors.New("it is not JSON; if it is packed with gzip, its name must end in .gz")
+		}
 		return fmt.Errorf("it is not valid JSON at byte %d: %w", syntax.ByteOffset, syntax.Err)
 	}
 	if meaning, ok := errors.AsType[*json.SemanticError](err); ok {
+		if moment, ok := errors.AsType[*time.ParseError](meaning.Err); ok {
+			return fmt.Errorf("at %q: %.40q is not a time such as 2026-07-06T14:20:00Z", meaning.JSONPointer, moment.Value)
+		}
 		if meaning.Err == nil {
 			return fmt.Errorf("at %q: the value is of the wrong kind", meaning.JSONPointer)
 		}

@@ -17,7 +17,7 @@ import (
 // boundedDecimals takes a decimal with or without quotes, and refuses the
 // negative and the absurd.
 var boundedDecimals = json.WithUnmarshalers(json.UnmarshalFunc(func(text []byte, number *decimal.Decimal) (err error) {
-	*number, err = capacity.ParseDecimal(strings.Trim(string(text), `"`))
+	*number, err = capacity.ParseDecimal(strings.Trim(string(text), `" `))
 	return err
 }))
 
@@ -45,6 +45,7 @@ func (f *File) decodeRegion(name string, text jsontext.Value) (*Region, error) {
 	if err != nil {
 		return nil, err
 	}
+	tidyTables(record)
 	if err := checkPrices(record); err != nil {
 		return nil, err
 	}
@@ -60,6 +61,7 @@ func (f *File) decodeRegion(name string, text jsontext.Value) (*Region, error) {
 	}
 	for _, typeName := range slices.Sorted(maps.Keys(record.Offerings)) {
 		slices.Sort(record.Offerings[typeName])
+		record.Offerings[typeName] = slices.Compact(record.Offerings[typeName])
 		t, err := f.decodeType(typeName, record.InstanceTypes[typeName])
 		if err != nil {
 			return nil, err
@@ -95,12 +97,41 @@ func (f *File) decodeType(name string, t *capacity.InstanceType) (*capacity.Inst
 		}
 		t = &shared
 	}
-	if min(t.VCPUs, t.MemoryMiB, t.LocalStorage.TotalGB, t.Network.Interfaces, t.Network.DefaultCardInterfaces, t.Network.IPv4PerInterface) < 0 {
+	if smallestSize(t) < 0 {
 		return nil, fmt.Errorf("instance type %s has a negative size", name)
 	}
 	t.Name = name
 	t.NameParts, _ = capacity.ParseName(name)
 	return t, nil
+}
+
+func smallestSize(t *capacity.InstanceType) int64 {
+	smallest := min(t.VCPUs, t.MemoryMiB, t.LocalStorage.TotalGB, t.EBS.BandwidthMbps, t.EBS.MaximumBandwidthMbps, t.EBS.IOPS,
+		t.Network.Interfaces, t.Network.DefaultCardInterfaces, t.Network.IPv4PerInterface, t.Network.EFAInterfaces)
+	for _, accelerator := range t.Accelerators {
+		smallest = min(smallest, accelerator.MemoryMiB, accelerator.NeuronCores)
+	}
+	return smallest
+}
+
+// tidyTables takes the words of a table as people type them. An unknown word
+// stays, since a later release may price more platforms.
+func tidyTables(record regionRecord) {
+	for i := range record.OnDemand {
+		table := &record.OnDemand[i]
+		table.Platform, table.Tenancy = tidyWord(capacity.Platforms, table.Platform), tidyWord(capacity.Tenancies, table.Tenancy)
+		table.Currency = strings.ToUpper(strings.TrimSpace(table.Currency))
+	}
+	for i := range record.Spot {
+		record.Spot[i].Platform = tidyWord(capacity.Platforms, record.Spot[i].Platform)
+	}
+}
+
+func tidyWord[W ~string](words capacity.Vocabulary[W], text W) W {
+	if word, err := words.Parse(string(text)); err == nil {
+		return word
+	}
+	return text
 }
 
 // checkPrices refuses a zero, which would rank first for ever, and tables that

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,7 +15,7 @@ import (
 )
 
 // WriteFile saves a snapshot as sorted, indented JSON, packed if the name ends
-// in .gz. A failure leaves any old file whole.
+// in .gz. A failure leaves any old file whole, and success keeps its permissions.
 func WriteFile(path string, sources []Source, regions []Region) error {
 	text, err := Marshal(sources, regions)
 	if err != nil {
@@ -26,7 +27,12 @@ func WriteFile(path string, sources []Source, regions []Region) error {
 			return err
 		}
 	}
-	return atomic.WriteFile(path, content)
+	_, absent := os.Stat(path)
+	if err := atomic.WriteFile(path, content); err != nil || absent == nil {
+		return err
+	}
+	// A new file starts as a private temporary one, but holds no secret and is made to be shared.
+	return os.Chmod(path, 0o644)
 }
 
 func pack(text []byte) (io.Reader, error) {
