@@ -96,7 +96,8 @@ func (b *board) breachedCap(o *option) obstacle {
 	}
 	if ceiling := r.MaxSpotInterruptionPercent; ceiling.Valid {
 		rate, known := b.market.Interruptions[o.InstanceType.Name]
-		if !known {
+		// The Spot Advisor's figure is the region's, and says nothing of a Local Zone.
+		if !known || !o.Zone.Ordinary() {
 			return obstacle{stepCap, "max_spot_interruption_percent", "no interruption data"}
 		}
 		if decimal.NewFromInt(rate).GreaterThan(ceiling.Decimal) {
