@@ -18,7 +18,7 @@ var operations = map[string]operation{
 	"ec2:DescribeSpotPriceHistory":       {serve: describeSpotPriceHistory, owned: true},
 	"ec2:DescribeCapacityReservations":   {serve: reservationTable.serve, owned: true},
 	"ec2:DescribeSubnets":                {serve: subnetTable.serve},
-	"ec2:DescribeImages":                 {serve: imageTable.serve},
+	"ec2:DescribeImages":                 {serve: imageTable.serve, owned: true},
 	"ec2:DescribeInstances":              {serve: instanceTable.serve},
 	"ec2:DescribeLaunchTemplates":        {serve: templateTable.serve},
 	"ec2:DescribeLaunchTemplateVersions": {serve: versionTable.serve},

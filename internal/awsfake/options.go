@@ -37,7 +37,7 @@ func WithTidyPaging() Option { return func(s *settings) { s.tidy = true } }
 func WithThrottling() Option { return func(s *settings) { s.throttling = true } }
 
 // WithUpstream passes requests on to another emulator, such as moto. The server
-// still answers for instance types, offerings, zones, prices, capacity
+// still answers for instance types, offerings, zones, images, prices, capacity
 // reservations, quotas, CloudTrail and the Spot Advisor. Zone names agree with
 // moto's in us-east-1; elsewhere see [Region.NameZones].
 func WithUpstream(url string) Option { return func(s *settings) { s.upstream = url } }
