@@ -4,6 +4,15 @@ GENERATOR := internal/snapshot/generator
 TERRAFORM ?= terraform
 # A conda prefix with moto, OpenTofu and hashicorp/aws; `make programs` fills it.
 PROGRAMS  ?= $(BUILD)/programs
+# Another, with GoReleaser and actionlint.
+RELEASE_PROGRAMS ?= $(BUILD)/release-programs
+
+# The last tag. `init` passes over prereleases, so the commits since it are left out.
+VERSION  ?= $(or $(patsubst v%,%,$(shell git describe --tags --abbrev=0 --match 'v[0-9]*' --exclude '*-*' 2>/dev/null)),0.1.0)
+PLATFORM  = $(shell go env GOOS)_$(shell go env GOARCH)
+# Terraform and OpenTofu both search this folder, on Linux and macOS, each under its own registry's name.
+PLUGINS  ?= $(HOME)/.terraform.d/plugins
+INSTALLED = ec2capacity/ec2capacity/$(VERSION)/$(PLATFORM)
 
 GOLANGCI_LINT_VERSION := v2.12.2
 TFPLUGINDOCS_VERSION  := v0.25.0
@@ -13,17 +22,56 @@ TFPLUGINDOCS  ?= $(BUILD)/tools/$(TFPLUGINDOCS_VERSION)/tfplugindocs
 # Terraform finds the provider in this checkout, and neither it nor the AWS SDK calls out.
 LOCAL := TF_CLI_CONFIG_FILE="$(BUILD)/dev.tfrc" CHECKPOINT_DISABLE=1 AWS_EC2_METADATA_DISABLED=true
 
-.PHONY: build demo test reference replay bench vet lint docs check-docs catalog programs
+.PHONY: build install package check-release e2e demo test reference replay bench vet lint docs check-docs catalog programs
 
 build:
 	go build -o "$(PROVIDER)" .
 	@printf 'provider_installation {\n  dev_overrides {\n    "ec2capacity/ec2capacity" = "%s"\n  }\n}\n' "$(BUILD)/provider" > "$(BUILD)/dev.tfrc"
+
+# The flags are those of a release.
+install:
+	CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)" -o "$(BUILD)/release/" .
+	@for registry in registry.terraform.io registry.opentofu.org; do \
+		folder="$(PLUGINS)/$$registry/$(INSTALLED)"; \
+		mkdir -p "$$folder" && install "$(BUILD)/release/terraform-provider-ec2capacity" "$$folder/terraform-provider-ec2capacity_v$(VERSION)" || exit; \
+		echo "Installed in $$folder"; \
+	done
+	@echo "Where an earlier build of $(VERSION) was used, remove its entry from .terraform.lock.hcl and run init again."
+
+# A release's files for one platform, in dist/. They are signed if GPG_FINGERPRINT names a key.
+package: $(RELEASE_PROGRAMS)/bin/goreleaser
+	sed 's/targets: .*/targets: [$(PLATFORM)]/' .goreleaser.yml | \
+		PACKAGE_VERSION=$(VERSION) "$<" release --config - --snapshot --clean $(if $(GPG_FINGERPRINT),,--skip sign)
+
+check-release: $(RELEASE_PROGRAMS)/bin/goreleaser
+	"$<" check
+	"$(RELEASE_PROGRAMS)/bin/actionlint"
 
 demo: build
 	@$(LOCAL) $(TERRAFORM) -chdir=examples/quickstart plan -compact-warnings -lock=false
 
 test:
 	go test -race -timeout 40m ./...
+
+CLIS ?= terraform tofu
+E2E  ?= .
+MIRROR       := $(BUILD)/mirror
+AWS_PROVIDER  = $(lastword $(wildcard $(abspath $(PROGRAMS))/plugins/*/hashicorp/aws/*/$(PLATFORM)))
+e2e:
+	@for program in $(CLIS:%="$(PROGRAMS)/bin/%") "$(PROGRAMS)/bin/moto_server" "$(or $(AWS_PROVIDER),hashicorp/aws)"; do \
+		test -e "$$program" || { echo "$$program is missing; run make programs, which needs micromamba" >&2; exit 2; }; \
+	done
+	rm -rf "$(MIRROR)"
+	@$(MAKE) --silent install PLUGINS="$(MIRROR)" > /dev/null
+	@for registry in "$(MIRROR)"/*; do \
+		folder="$$registry/hashicorp/aws/$(notdir $(patsubst %/,%,$(dir $(AWS_PROVIDER))))"; \
+		mkdir -p "$$folder" && ln -s "$(AWS_PROVIDER)" "$$folder/" || exit; \
+	done
+	@for cli in $(CLIS); do \
+		echo "Testing with $$cli"; \
+		EC2CAPACITY_PROGRAMS="$(abspath $(PROGRAMS))" EC2CAPACITY_MIRROR="$(MIRROR)" TF_ACC_TERRAFORM_PATH="$(abspath $(PROGRAMS))/bin/$$cli" \
+			go test -tags e2e -count=1 -timeout 30m -run '$(E2E)' ./internal/e2e || exit; \
+	done
 
 # Checks against recorded third-party data, which is not in this repository.
 reference:
@@ -66,6 +114,9 @@ catalog:
 programs:
 	test -x "$(PROGRAMS)/bin/moto_server" || micromamba create -y -q -p "$(PROGRAMS)" -c conda-forge \
 		terraform opentofu moto=5.1.22 flask flask-cors terraform-provider-aws=6.46
+
+$(RELEASE_PROGRAMS)/bin/goreleaser:
+	micromamba create -y -q -p "$(RELEASE_PROGRAMS)" -c conda-forge goreleaser=2 actionlint
 
 $(BUILD)/tools/%/golangci-lint:
 	GOBIN="$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
