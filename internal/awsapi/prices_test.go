@@ -105,8 +105,8 @@ func TestSpotHistory_startsWithThePriceInForce(t *testing.T) {
 	pool := capacity.Pool{InstanceType: "m5.large", ZoneID: "use1-az1"}
 	var records []awsfake.SpotRecord
 	var want []capacity.SpotChange
-	for i, hours := range []time.Duration{100, 50, 5} {
-		record := awsfake.SpotRecord{Time: awsfake.Now.Add(-hours * time.Hour), Price: decimal.New(int64(i+1), -2)}
+	for i, age := range []time.Duration{100 * time.Hour, 50 * time.Hour, 5 * time.Hour} {
+		record := awsfake.SpotRecord{Time: awsfake.Now.Add(-age), Price: decimal.New(int64(i+1), -2)}
 		records, want = append(records, record), append(want, capacity.SpotChange{Pool: pool, At: record.Time, Price: record.Price})
 	}
 	fake.Update(signInRegion, func(r *awsfake.Region) {

@@ -49,11 +49,11 @@ func TestOpen_asEditorsSaveIt(t *testing.T) {
 	}
 }
 
-func checkRefused(t *testing.T, path, region, cause string) {
+func checkRefused(t *testing.T, path, cause string) {
 	t.Helper()
 	file, err := snapshot.Open(path)
 	if err == nil {
-		_, err = file.Region(region)
+		_, err = file.Region("us-west-2")
 	}
 	if err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), cause) {
 		t.Errorf("got %v; want an error with the path and %q", err, cause)
@@ -88,20 +88,20 @@ func TestOpen_refusesContent(t *testing.T) {
 		{edited(`2026-09-04T10:00:00Z`, "04/09/2026"), `/spot_prices/0/recorded_at": "04/09/2026" is not a time such as 2026-07-06T14:20:00Z`},
 		{edited(`"us-west-2"`, `"us-west-1"`), "has no region us-west-2; it has: cn-north-1, us-west-1"},
 	} {
-		checkRefused(t, saved(t, "plain.json", c.content), "us-west-2", c.cause)
+		checkRefused(t, saved(t, "plain.json", c.content), c.cause)
 		if c.content != packed(text) {
-			checkRefused(t, saved(t, "packed.json.gz", packed(c.content)), "us-west-2", c.cause)
+			checkRefused(t, saved(t, "packed.json.gz", packed(c.content)), c.cause)
 		}
 	}
 }
 
 func TestOpen_refusesFiles(t *testing.T) {
 	whole := packed(version1Text())
-	checkRefused(t, saved(t, "cut.gz", whole[:len(whole)/2]), "us-west-2", "truncated or damaged")
-	checkRefused(t, saved(t, "checksum.gz", whole[:len(whole)-8]+"12345678"), "us-west-2", "truncated or damaged")
-	checkRefused(t, saved(t, "plain.gz", version1Text()), "us-west-2", "not a gzip file")
-	checkRefused(t, t.TempDir(), "us-west-2", "not a regular file")
-	checkRefused(t, "absent.json", "us-west-2", "no such file")
+	checkRefused(t, saved(t, "cut.gz", whole[:len(whole)/2]), "truncated or damaged")
+	checkRefused(t, saved(t, "checksum.gz", whole[:len(whole)-8]+"12345678"), "truncated or damaged")
+	checkRefused(t, saved(t, "plain.gz", version1Text()), "not a gzip file")
+	checkRefused(t, t.TempDir(), "not a regular file")
+	checkRefused(t, "absent.json", "no such file")
 }
 
 func TestOpen_refusesAnOversizedFileInBoundedMemory(t *testing.T) {
@@ -112,7 +112,7 @@ func TestOpen_refusesAnOversizedFileInBoundedMemory(t *testing.T) {
 	for _, path := range []string{sparse, bomb} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		checkRefused(t, path, "us-west-2", "larger than the limit of 256 MiB")
+		checkRefused(t, path, "larger than the limit of 256 MiB")
 		runtime.ReadMemStats(&after)
 		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 4*mebibyte {
 			t.Errorf("refusing %s allocated %d bytes", path, allocated)
