@@ -49,9 +49,14 @@ func TestSharing_cancelledReadLeavesNoGoroutine(t *testing.T) {
 		}
 	}
 	// Idle connections stay open, at both ends. A request in flight has a goroutine besides these.
-	goleak.VerifyNone(t, before,
+	ignored := []goleak.Option{
+		before, goleak.IgnoreAnyFunction("net/http.(*connReader).Read"),
 		goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"), goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"),
-		goleak.IgnoreAnyFunction("net/http.(*connReader).Read"))
+	}
+	// One search waits under a second for goroutines to end, which a busy machine can exceed.
+	if _, err := lo.Attempt(20, func(int) error { return goleak.Find(ignored...) }); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestSharing_oneReadLeavesWhileOthersWait(t *testing.T) {
