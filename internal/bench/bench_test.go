@@ -89,6 +89,7 @@ func (s *session) besideHashicorpAWS(b *testing.B) {
 	priced.variables["capacity_types"], priced.rounds = `["spot", "on-demand"]`, fewRounds
 	peer := s.peerQuery(b, "Spot query in hashicorp/aws", fake)
 	unthrottled := s.peerQuery(b, "Same, never throttled", newFake(b, awsfake.WithDelay(latency)))
+	// The rate limit sets its pace, so one run tells as much as three.
 	peer.rounds = 1
 	for _, p := range []*plan{ours, priced, peer, unthrottled} {
 		p.delayed = true

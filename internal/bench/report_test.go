@@ -42,7 +42,7 @@ func mebibytes(bytes int64) float64 { return ratio(bytes, 1<<20) }
 
 // String gives two Markdown tables: the figures, and the targets.
 func (r *report) String() string {
-	figures := [][]string{{"plan", "median time", "ratio", "provider CPU", "requests", "throttled", "in a row", "provider memory", "state"}}
+	figures := [][]string{{"plan", "runs", "median time", "ratio", "provider CPU", "requests", "throttled", "in a row", "provider memory", "state"}}
 	for _, group := range r.groups {
 		for _, p := range group {
 			figures = append(figures, p.row(group[0]))
@@ -59,6 +59,7 @@ func (p *plan) row(yardstick *plan) []string {
 	s := p.summary()
 	return []string{
 		p.name,
+		strconv.Itoa(len(p.samples)),
 		fmt.Sprintf("%.2f s", s.elapsed.Seconds()),
 		figure(ratio(s.elapsed, yardstick.summary().elapsed)),
 		fmt.Sprintf("%.2f s", s.providerCPU.Seconds()),
