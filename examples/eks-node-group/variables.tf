@@ -10,8 +10,13 @@ variable "name" {
 }
 
 variable "node_role_arn" {
-  description = "The nodes' IAM role."
+  description = "The nodes' IAM role, as an ARN."
   type        = string
+
+  validation {
+    condition     = startswith(var.node_role_arn, "arn:")
+    error_message = "Give the role's ARN, not its name."
+  }
 }
 
 variable "subnet_ids" {

@@ -81,8 +81,8 @@ resource "aws_ec2_fleet" "this" {
   }
 
   lifecycle {
-    # It defaults to 1 but is sent only with the lowestPrice strategy, so it
-    # reads back as 0 and would replace the fleet.
+    # hashicorp/aws defaults this to 1, reads it back as 0 under this strategy,
+    # and would replace the fleet on every plan (terraform-provider-aws#43176).
     ignore_changes = [spot_options[0].instance_pools_to_use_count]
   }
 }

@@ -1,0 +1,190 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/samber/lo"
+	"github.com/samber/lo/mutable"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/acctest"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsfake"
+)
+
+// example is a published configuration that makes resources.
+type example struct {
+	folder string
+	// override is a file in testdata that makes up for a fault of moto.
+	override string
+	required func(account) variables
+	// types all fit the example, and it chooses count of them for the resource at address.
+	types   []string
+	count   int
+	address string
+	// switched is the diff that a large saving makes. It leaves out tags, whose values follow the types.
+	switched []string
+	// inspect, if set, checks what else the first plan must know.
+	inspect func(*testing.T, account, planned)
+	// refusals has a bad value for every variable.
+	refusals []refusal
+}
+
+var generalTypes = []string{
+	"m5.xlarge", "m5a.xlarge", "m5ad.xlarge", "m5d.xlarge", "m5dn.xlarge", "m5n.xlarge",
+	"m6a.xlarge", "m6i.xlarge", "m6id.xlarge", "m6in.xlarge", "m7a.xlarge", "m7i.xlarge",
+}
+
+var image = literal(awsfake.LinuxImageID)
+
+var examples = []example{launchTemplate, spotGroup, nodeGroup, gpuTemplate, fleet}
+
+var launchTemplate = example{
+	folder:   "launch-template",
+	required: func(account) variables { return variables{"image_id": image} },
+	types:    generalTypes, count: 1, address: "aws_launch_template.this",
+	switched: []string{"update aws_launch_template.this"},
+	refusals: []refusal{badName, badImage, badSwitch,
+		{"min_vcpus", "-1", "Invalid min_vcpus"},
+		{"min_memory_gib", "100000", "memory_gib is not at least 100000"},
+	},
+}
+
+var spotGroup = example{
+	folder: "spot-autoscaling-group",
+	required: func(account) variables {
+		return variables{"image_id": image, "availability_zones": literal(zones)}
+	},
+	types: generalTypes, count: 10, address: "module.group.aws_autoscaling_group.this",
+	switched: []string{"update module.group.aws_autoscaling_group.this"},
+	refusals: []refusal{badName, badImage, badSwitch,
+		{"availability_zones", `["eu-west-1a"]`, "is not a zone of us-east-1"},
+		{"availability_zones", `[]`, "It is empty"},
+	},
+}
+
+var nodeGroup = example{
+	folder: "eks-node-group", override: "node_group.tf",
+	required: func(a account) variables {
+		return variables{"cluster_name": literal(clusterName), "node_role_arn": literal(roleARN), "subnet_ids": literal(a.subnetIDs)}
+	},
+	types: generalTypes, count: 10, address: "aws_eks_node_group.this",
+	switched: []string{"replace aws_eks_node_group.this"},
+	inspect:  inspectNodeGroup,
+	refusals: []refusal{badName, badSubnet, badSwitch,
+		{"cluster_name", `" "`, "Invalid cluster_name"},
+		{"node_role_arn", `"nodes"`, "ARN, not its name"},
+		{"min_allocatable_memory_gib", "-1", "Invalid min_allocatable_memory_gib"},
+		{"labels", `{ "" = "batch" }`, "empty key"},
+		{"taints", `[{ key = "dedicated", effect = "NEVER" }]`, "got NEVER"},
+	},
+}
+
+var gpuTemplate = example{
+	folder: "gpu-reservation",
+	required: func(a account) variables {
+		return variables{"image_id": image, "subnet_ids": literal(a.subnetIDs)}
+	},
+	types: []string{"g4dn.xlarge", "g5.xlarge", "g6.xlarge", "g6e.xlarge"}, count: 1, address: "aws_launch_template.this",
+	switched: []string{"update aws_launch_template.this"},
+	refusals: []refusal{badName, badImage, badSubnet, badSwitch,
+		{"reservation_ids", `["my-reservation"]`, "is not a capacity reservation ID"},
+		{"min_gpu_memory_gib", "100000", "gpu_memory_gib is not at least 100000"},
+		{"instance_count", "0", "Invalid target_capacity"},
+	},
+}
+
+var fleet = example{
+	folder: "fleet", override: "fleet.tf",
+	required: func(a account) variables {
+		return variables{"image_id": image, "subnet_ids": literal(a.subnetIDs)}
+	},
+	types: generalTypes, count: 10, address: "aws_ec2_fleet.this",
+	switched: []string{"update aws_ec2_fleet.this", "update aws_ssm_parameter.instance_types"},
+	inspect:  inspectFleet,
+	refusals: []refusal{badImage, badSubnet, badSwitch,
+		{"name", `"a*b"`, "alphanumeric"},
+		{"total_vcpus", "-8", "Invalid target_capacity"},
+		{"min_memory_gib_per_vcpu", "1000", "memory_gib_per_vcpu is not at least 1000"},
+	},
+}
+
+// TestExamples shares one moto, which takes seconds to start.
+func TestExamples(t *testing.T) {
+	t.Parallel()
+	a := newAccount(t)
+	for _, e := range examples {
+		t.Run(e.folder, func(t *testing.T) {
+			t.Parallel()
+			t.Run("prices", func(t *testing.T) { testMovingPrices(t, a, e) })
+			t.Run("refusals", func(t *testing.T) { testRefusals(t, a, e) })
+		})
+	}
+	t.Run("reservations", func(t *testing.T) {
+		t.Parallel()
+		testReservations(t, a)
+	})
+}
+
+func testMovingPrices(t *testing.T, a account, e example) {
+	d := deploy(t, a, e)
+	d.rank(e.types)
+	d.plan()
+	first := d.planned()
+	acctest.Equal(t, "the first plan's types", first.types(e.address), e.types[:e.count])
+	if e.inspect != nil {
+		e.inspect(t, a, first)
+	}
+
+	reversed := slices.Clone(e.types)
+	mutable.Reverse(reversed)
+	d.rank(reversed)
+	d.apply()
+
+	// The two types that were dearest at first, and so are not held, become bargains.
+	d.setPrice("0.01", reversed[0])
+	d.setPrice("0.02", reversed[1])
+	d.planIsEmpty()
+
+	changes := d.plan("-var", "switch_at_savings_percent=10").Warned("The held choice was switched").Changes
+	changes = lo.Reject(changes, func(change string, _ int) bool { return strings.Contains(change, "aws_autoscaling_group_tag") })
+	acctest.Equal(t, "the diff with the switch on", slices.Sorted(slices.Values(changes)), e.switched)
+	acctest.Equal(t, "the types with the switch on", d.planned().types(e.address), reversed[:e.count])
+}
+
+func inspectNodeGroup(t *testing.T, _ account, p planned) {
+	type group struct {
+		CapacityType string `json:"capacity_type"`
+		AMIType      string `json:"ami_type"`
+	}
+	acctest.Equal(t, "the node group", decode[group](p, "aws_eks_node_group.this"), group{"SPOT", "AL2023_x86_64_STANDARD"})
+	for key, want := range map[string]string{"label/workload": "batch", "taint/dedicated": "batch:NoSchedule", "resources/cpu": "3920m"} {
+		address := `aws_autoscaling_group_tag.scale_from_zero["k8s.io/cluster-autoscaler/node-template/` + key + `"]`
+		acctest.Equal(t, key, decode[struct{ Tag []struct{ Value string } }](p, address).Tag[0].Value, want)
+	}
+}
+
+func inspectFleet(t *testing.T, a account, p planned) {
+	overrides := decode[struct {
+		Config []struct{ Override []acctest.Row } `json:"launch_template_config"`
+	}](p, "aws_ec2_fleet.this").Config[0].Override
+	acctest.Equal(t, "the number of overrides", len(overrides), 10*len(a.subnetIDs))
+	for _, override := range overrides {
+		acctest.Equal(t, "the weight of "+override.InstanceType, override.Weight, "4")
+		if !slices.Contains(a.subnetIDs, override.SubnetID) {
+			t.Errorf("%s is in the subnet %q", override.InstanceType, override.SubnetID)
+		}
+	}
+}
+
+func TestTerraformTestExample(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t)
+	w.Copy(".", exampleFolder("terraform-test"))
+	succeed(t, w, "init")
+	if out := succeed(t, w, "test"); !strings.Contains(out, "3 passed, 0 failed") {
+		t.Errorf("not every run passed:\n%s", out)
+	}
+}

@@ -1,0 +1,69 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"testing"
+	"time"
+
+	"github.com/samber/lo"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/acctest"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsfake"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+)
+
+// launch is what a launch template says about where its instances come from.
+type launch struct{ InstanceType, SubnetID, ReservationID, MarketType string }
+
+func (p planned) launch() launch {
+	template := decode[struct {
+		InstanceType string        `json:"instance_type"`
+		Interfaces   []acctest.Row `json:"network_interfaces"`
+		Market       []acctest.Row `json:"instance_market_options"`
+		Reservation  []struct {
+			Target []acctest.Row `json:"capacity_reservation_target"`
+		} `json:"capacity_reservation_specification"`
+	}](p, gpuTemplate.address)
+	target := lo.FirstOrEmpty(lo.FirstOrEmpty(template.Reservation).Target)
+	return launch{template.InstanceType, template.Interfaces[0].SubnetID, target.ReservationID, lo.FirstOrEmpty(template.Market).MarketType}
+}
+
+// testReservations follows the GPU template from a reservation to a Capacity Block, and then to on-demand.
+func testReservations(t *testing.T, a account) {
+	const reservationID, blockID = "cr-00000000000000001", "cr-00000000000000002"
+	d := deploy(t, a, gpuTemplate)
+	d.Write("reserved.auto.tfvars", variables{"name": `"reserved"`, "reservation_ids": literal([]string{reservationID, blockID})}.String())
+	d.rank(gpuTemplate.types)
+	reserve := func(reservations ...capacity.Reservation) {
+		d.fake.Update(acctest.Region, func(r *awsfake.Region) { r.Reservations = reservations })
+	}
+	moves := func(when string, want launch) {
+		t.Helper()
+		d.plan()
+		acctest.Equal(t, "the template "+when, d.planned().launch(), want)
+	}
+	// These are the IDs of zones[0] and zones[1].
+	const firstZone, secondZone = "use1-az6", "use1-az1"
+
+	reservation := capacity.Reservation{ID: reservationID, InstanceType: "g5.xlarge", ZoneID: firstZone, Match: "targeted", Total: 1, Available: 1}
+	reserve(reservation)
+	moves("with a reservation", launch{"g5.xlarge", a.subnetIDs[0], reservationID, ""})
+	d.apply()
+	reservation.Available = 0
+	reserve(reservation)
+	d.planIsEmpty()
+
+	reserve(capacity.Reservation{
+		ID: blockID, InstanceType: "g6.xlarge", ZoneID: secondZone, Type: capacity.CapacityBlock, Match: "targeted",
+		Total: 1, Available: 1, End: time.Now().Add(24 * time.Hour),
+	})
+	moves("with a Capacity Block", launch{"g6.xlarge", a.subnetIDs[1], blockID, "capacity-block"})
+	d.apply()
+	d.planIsEmpty()
+
+	reserve()
+	moves("with neither", launch{"g4dn.xlarge", a.subnetIDs[1], "", ""})
+	d.apply()
+	d.planIsEmpty()
+}
