@@ -39,8 +39,10 @@ func testRefusals(t *testing.T, a account, e example) {
 	w.Copy("example", exampleFolder(e.folder))
 	var config string
 	for i, r := range e.refusals {
-		arguments := lo.Assign(e.required(a), variables{"source": `"./example"`, r.variable: r.value})
-		config += fmt.Sprintf("module \"case%d\" {\n%s}\n", i, arguments)
+		// A literal could fail in validation, which would end the plan before the other cases.
+		name := fmt.Sprintf("case%d", i)
+		arguments := lo.Assign(e.required(a), variables{"source": `"./example"`, r.variable: "var." + name})
+		config += fmt.Sprintf("variable %q {\ndefault = %s\n}\nmodule %[1]q {\n%[3]s}\n", name, r.value, arguments)
 	}
 	w.Write("main.tf", config)
 	succeed(t, w, "init")
