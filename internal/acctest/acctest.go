@@ -116,7 +116,7 @@ func NewServer() tfprotov6.ProviderServer {
 
 // Factories serves the provider to terraform-plugin-testing.
 var Factories = map[string]func() (tfprotov6.ProviderServer, error){
-	"ec2capacity": func() (tfprotov6.ProviderServer, error) { return NewServer(), nil },
+	"ec2capacity": func() (tfprotov6.ProviderServer, error) { return NewServer(), nil }, //nolint:unparam // The library fixes the signature.
 }
 
 // Provider returns a provider block for a fake, with made-up keys and any further arguments.
