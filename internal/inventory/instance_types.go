@@ -11,26 +11,26 @@ import (
 
 // InstanceTypes answers ec2capacity_instance_types. It reads no prices.
 func (r *Region) InstanceTypes(ctx context.Context, criteria selection.Criteria) (*selection.TypeList, error) {
-	site, err := r.site(ctx, &criteria)
+	site, err := r.site(ctx, &selection.Request{Criteria: criteria})
 	if err != nil {
 		return nil, err
 	}
 	return criteria.List(site)
 }
 
-// site gathers the facts that criteria are judged against.
-func (r *Region) site(ctx context.Context, criteria *selection.Criteria) (site selection.Site, err error) {
+// site gathers the facts that a request's criteria are judged against.
+func (r *Region) site(ctx context.Context, request *selection.Request) (site selection.Site, err error) {
 	tasks := []task{
 		into(&site.Catalog, r.Catalog),
-		into(&site.Image, func(ctx context.Context) (*capacity.Image, error) { return r.image(ctx, criteria.ImageID) }),
+		into(&site.Image, func(ctx context.Context) (*capacity.Image, error) { return r.image(ctx, request.ImageID) }),
 	}
-	if argument := criteria.Place.SubnetArgument(); argument != "" {
+	if argument := request.Place.SubnetArgument(); argument != "" {
 		tasks = append(tasks, into(&site.Subnets, func(ctx context.Context) ([]capacity.Subnet, error) { return r.listSubnets(ctx, argument) }))
 	}
 	if err := together(ctx, tasks...); err != nil {
 		return site, err
 	}
-	if criteria.HasUnknownWords(site.Catalog) {
+	if request.HasUnknownWords(site.Catalog) {
 		site.Elsewhere, err = builtInTypes()
 	}
 	return site, err

@@ -76,7 +76,7 @@ func (r *Region) Offerings(ctx context.Context, query *OfferingsQuery) (*Offerin
 
 // filterTypes makes the shortlist, and then fetches what depends on it.
 func (m *marketRead) filterTypes(ctx context.Context) error {
-	site, err := m.site(ctx, &m.query.Criteria)
+	site, err := m.site(ctx, &m.query.Request)
 	if err != nil {
 		return err
 	}

@@ -180,7 +180,7 @@ func (a arguments) number(name string, most int64) decimal.NullDecimal {
 		return decimal.NullDecimal{}
 	}
 	if number.Sign() < 0 || number.Cmp(new(big.Float).SetInt64(most)) > 0 {
-		a.refuse(name, "it must be from 0 to %d", most)
+		a.refuse(name, "it must not be negative, and can be at most %d", most)
 		return decimal.NullDecimal{}
 	}
 	return decimal.NewNullDecimal(decimal.RequireFromString(strings.TrimSuffix(strings.TrimRight(number.Text('f', numberPlaces), "0"), ".")))

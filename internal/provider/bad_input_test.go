@@ -33,8 +33,8 @@ func TestAccBadInput_validate(t *testing.T) {
 	t.Parallel()
 	expectErrors(t, acctest.New(t, acctest.Offline).Validate, []badBlock{
 		{"min_vcpus = 8\nmax_vcpus = 4", []string{"min_vcpus = 8", "min_vcpus (8) is above max_vcpus (4)"}},
-		{"min_memory_gib = -1", []string{"min_memory_gib = -1", "from 0 to"}},
-		{"max_price_per_hour = 1e300", []string{"max_price_per_hour = 1e300", "from 0 to"}},
+		{"min_memory_gib = -1", []string{"min_memory_gib = -1", "must not be negative"}},
+		{"max_price_per_hour = 1e300", []string{"max_price_per_hour = 1e300", "at most 1000000000"}},
 		{`architectures = ["arm"]`, []string{`architectures = ["arm"]`, `"arm" is not one of: x86_64, arm64, x86_64_mac, arm64_mac`}},
 		{`capacity_types = ["spot, on-demand"]`, []string{"is not one of: on-demand, spot, reserved"}},
 		{`required_features = ["gpu"]`, []string{"required_features", "is not one of: current_generation, ena"}},
@@ -110,13 +110,28 @@ func TestAccBadInput_plan(t *testing.T) {
 	})
 }
 
-func TestAccBadInput_misspeltExclusionWarns(t *testing.T) {
+func TestAccBadInput_misspeltNamesWarn(t *testing.T) {
 	t.Parallel()
 	run := acctest.New(t, acctest.Provider(fakeWithTypes(t, "m5.large"))).Plan(`
 data "ec2capacity_instance_types" "misspelt" { excluded_instance_types = ["m5.larg"] }
+data "ec2capacity_offerings" "blocks" {
+  unavailable { instance_type = "m5.lage" }
+  unavailable { capacity_type = "spot" }
+  discount {
+    percent        = 10
+    instance_types = ["m5.lrge"]
+  }
+  kubernetes {
+    observed_node {
+      instance_type = "m5.arge"
+      memory        = "7Gi"
+    }
+  }
+}
 data "ec2capacity_instance_types" "sold_elsewhere" { excluded_instance_types = ["c5.large", "m99.*"] }`).Succeeded()
 	run.Warned("ec2capacity_instance_types.misspelt", "excluded_instance_types has m5.larg", "the nearest name is m5.large")
-	acctest.Equal(t, "warnings", len(run.Warnings), 1)
+	run.Warned("unavailable has m5.lage").Warned("discount has m5.lrge").Warned("observed_node has m5.arge")
+	acctest.Equal(t, "warnings", len(run.Warnings), 4)
 }
 
 func TestAccBadInput_offline(t *testing.T) {

@@ -117,10 +117,10 @@ func TestAccKubernetes_badInputLandsOnItsArgument(t *testing.T) {
 		`system_reserved = { memroy = "1Gi" }`:            "is not one of",
 		`system_reserved = { cpu = "-1" }`:                "-1",
 		`eviction_hard = { "memory.available" = "110%" }`: "110%",
-		"vm_memory_overhead_percent = 101":                "from 0 to 100",
+		"vm_memory_overhead_percent = 101":                "at most 100.",
 		`ami_family = "Ubuntu"`:                           "AL2023, AL2, Bottlerocket, Windows, Custom",
 		"kubelet_max_pods = 0":                            "between 1 and",
-		"min_allocatable_cpu = -1":                        "from 0 to",
+		"min_allocatable_cpu = -1":                        "must not be negative",
 	} {
 		add(accountBlock("kubernetes", line), line, want)
 	}

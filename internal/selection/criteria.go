@@ -33,7 +33,7 @@ type Site struct {
 	Subnets []capacity.Subnet
 	Image   *capacity.Image
 	// Elsewhere is other regions' types, sorted by name. They tell a misspelt word from one that
-	// only this region lacks, and are needed only when Criteria.HasUnknownWords.
+	// only this region lacks, and are needed only when Request.HasUnknownWords.
 	Elsewhere []*capacity.InstanceType
 }
 

@@ -201,7 +201,7 @@ func TestOpenWordsAreCheckedAgainstEveryRegion(t *testing.T) {
 	everywhere := site.Catalog.Types
 	site.Catalog = &capacity.Catalog{Region: "small", Zones: site.Catalog.Zones, Offered: site.Catalog.Offered, Types: []*capacity.InstanceType{site.Catalog.Type("g5.xlarge")}}
 	criteria := selection.Criteria{Filters: filtersOf("accelerator_names=a10g,h100")}
-	if !criteria.HasUnknownWords(site.Catalog) {
+	if request := (selection.Request{Criteria: criteria}); !request.HasUnknownWords(site.Catalog) {
 		t.Error("h100 is unknown in the small region")
 	}
 	site.Elsewhere = everywhere

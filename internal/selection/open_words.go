@@ -8,28 +8,34 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
 )
 
-// HasUnknownWords reports whether a filter holds a word or a name that no type of the catalog has.
-func (c *Criteria) HasUnknownWords(catalog *capacity.Catalog) bool {
-	return c.checkOpenWords(catalog.Types) != nil || len(c.misspeltNames(Site{Catalog: catalog})) > 0
+// HasUnknownWords reports whether an argument holds a word or a name that no type of the catalog has.
+func (r *Request) HasUnknownWords(catalog *capacity.Catalog) bool {
+	return r.checkOpenWords(catalog.Types) != nil || len(r.misspeltNames(Site{Catalog: catalog})) > 0
 }
 
-// misspeltNames reports the first listed name of each filter that no region has.
-// It is not an error, since lists outlive the types in them.
-func (c *Criteria) misspeltNames(site Site) []Warning {
+// misspeltNames reports each argument's first name that no region has, and that
+// therefore matches nothing. It is not an error, since lists outlive the types in them.
+func (r *Request) misspeltNames(site Site) []Warning {
 	var warnings []Warning
-	for _, filter := range Filters {
-		if filter.Kind != Patterns {
-			continue
-		}
-		elsewhere := capacity.Catalog{Types: site.Elsewhere}
-		if name, found := lo.Find(c.Filters[filter.Name].Words, func(word string) bool {
-			return !strings.Contains(word, "*") && site.Catalog.Type(word) == nil && elsewhere.Type(word) == nil
+	elsewhere := capacity.Catalog{Types: site.Elsewhere}
+	check := func(argument string, names []string) {
+		if name, found := lo.Find(names, func(name string) bool {
+			return name != "" && !strings.Contains(name, "*") && site.Catalog.Type(name) == nil && elsewhere.Type(name) == nil
 		}); found {
-			warnings = append(warnings, Warning{"Unknown instance type", fmt.Sprintf("%s has %s, which is %s.", filter.Name, name, noSuchType(name, site.Catalog))})
+			warnings = append(warnings, Warning{"Unknown instance type", fmt.Sprintf("%s has %s, which is %s.", argument, name, noSuchType(name, site.Catalog))})
 		}
 	}
+	for _, filter := range Filters {
+		if filter.Kind == Patterns {
+			check(filter.Name, r.Filters[filter.Name].Words)
+		}
+	}
+	check("unavailable", lo.Map(r.Unavailable, func(u Unavailable, _ int) string { return string(u.InstanceType) }))
+	check("discount", lo.FlatMap(r.Discounts, func(d Discount, _ int) []string { return d.InstanceTypes }))
+	check("observed_node", lo.Map(lo.FromPtr(r.Kubernetes).Observed, func(o node.Observation, _ int) string { return o.InstanceType }))
 	return warnings
 }
 

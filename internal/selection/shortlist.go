@@ -79,7 +79,7 @@ func newShortlist(r *Request, site Site) (*Shortlist, error) {
 	if err := c.Kubernetes.checkSystem(s.platform); err != nil {
 		return nil, err
 	}
-	s.misspelt = c.misspeltNames(site)
+	s.misspelt = r.misspeltNames(site)
 	s.apply(slices.Concat(wish.filterRules(), imageRules(site.Image), wish.likeRules(), s.requirementRules(), s.kubernetesRules()))
 	if mixed := s.architectures(); len(mixed) > 1 && c.managedNodeGroup() {
 		return nil, argumentError("kubernetes.managed_node_group", "A managed node group has one architecture, and the matching types mix %s.", strings.Join(mixed, " and "))
