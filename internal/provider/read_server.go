@@ -38,6 +38,8 @@ func (s readServer) ReadDataSource(ctx context.Context, req *tfprotov6.ReadDataS
 	defer context.AfterFunc(s.stopped, cancel)()
 
 	var read readResults
+	// The framework keeps every context until the process ends, and would keep the results with it.
+	defer func() { read = readResults{} }()
 	resp, err := s.ProviderServer.ReadDataSource(context.WithValue(ctx, readResultsKey{}, &read), req)
 	if err != nil || read.values == nil {
 		return resp, err
