@@ -108,7 +108,7 @@ func (b *board) admit(t *capacity.InstanceType) (fate, bool) {
 	if b.match == AllZones && len(unavailable) == 1 && unavailable[0].step == stepNotOffered {
 		b.removedOnlyBy[unavailable[0].zone]++
 	}
-	if rejection, rejected := b.judge(unsold, len(b.lasting)); rejected {
+	if rejection, rejected := b.judge(unsold, len(b.lasting)); rejected && !b.isSettled(c) {
 		return rejection, true
 	}
 	slices.SortFunc(c.options, compareOptions)

@@ -123,7 +123,13 @@ func (k *keeper) repair(b *board, strict bool) (choice, error) {
 	}
 	survivors := lo.FilterMap(k.deployed.InstanceTypes, func(name string, _ int) (*candidate, bool) { return b.permitted[name], survives(name) })
 	survivors = lo.Slice(survivors, 0, b.limit())
-	added := b.additions(survivors, min(max(len(k.deployed.InstanceTypes), b.request.MinTypes), b.limit()))
+	size := min(max(len(k.deployed.InstanceTypes), b.request.MinTypes), b.limit())
+	added := b.additions(survivors, size)
+	// A full list makes room for min_values at its tail.
+	for len(survivors) > 0 && len(b.unmet(slices.Concat(survivors, added))) > 0 {
+		survivors = survivors[:len(survivors)-1]
+		added = b.additions(survivors, size)
+	}
 
 	var types []*candidate
 	for _, name := range k.deployed.InstanceTypes {
@@ -162,6 +168,16 @@ func (k *keeper) repairSingle(b *board, survives bool) (choice, error) {
 func (b *board) leadWith(selected *option) choice {
 	types := []*candidate{b.permitted[selected.InstanceType.Name]}
 	return choice{board: b, types: append(types, b.additions(types, b.limit())...), selected: selected}
+}
+
+// isSettled reports the type of a launch template or an instance that is fixed
+// in a zone which permits it. What other zones lack must not change its type.
+func (b *board) isSettled(c *candidate) bool {
+	keep, d := b.request.Keep, lo.FromPtr(b.market.Deployed)
+	return keep != nil && keep.single() && slices.Contains(d.InstanceTypes, c.Name) && slices.ContainsFunc(c.options, func(o *option) bool {
+		return o.Zone.Is(d.Zone) || (d.SubnetID != "" && slices.Contains(o.subnets, d.SubnetID)) ||
+			(d.ReservationID != "" && o.ReservationID() == d.ReservationID)
+	})
 }
 
 func (k *keeper) lostReservation(b *board, name string) bool {

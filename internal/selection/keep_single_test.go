@@ -53,6 +53,13 @@ func TestKeep_single(t *testing.T) {
 		"with one, the others do not matter": {
 			given: func(w *keepWorld) { w.template(""); w.runShort(capacity.Scope{InstanceType: "m5.large", Zone: "az3"}) }, want: deployed, status: selection.Kept,
 		},
+		"nor does what the others sell": {
+			given: func(w *keepWorld) { w.template(""); w.catalog.Offered["m5.large"] = keepZones[1:] }, want: deployed, status: selection.Kept,
+		},
+		"but its own zone must sell the type": {
+			given: func(w *keepWorld) { w.template(""); w.catalog.Offered["m5.large"] = keepZones[:1] },
+			want:  "c5.large az1-a on-demand", status: selection.Repaired, warned: []string{"m5.large left: not offered in name-az2"},
+		},
 		"a template with no type is new": {given: func(*keepWorld) {}, want: "c5.large az1-a on-demand", status: selection.New, warned: []string{"names no instance type"}},
 		"a filtered type goes": {
 			given: func(w *keepWorld) { w.template(""); w.exclude("m5.*") },

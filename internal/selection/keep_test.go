@@ -9,6 +9,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/selection"
 )
 
@@ -126,6 +127,13 @@ func TestKeep_repairsAGroup(t *testing.T) {
 		"min_instance_types adds to the tail": {
 			held: held, given: func(w *keepWorld) { w.request.MinTypes = 4 },
 			want: held + " c5.large", status: selection.Repaired, warned: []string{"c5.large came in: min_instance_types is 4"},
+		},
+		"min_values takes only the places that it needs": {
+			held: held, given: func(w *keepWorld) {
+				w.request.Limit = 3
+				w.request.Requirements = []node.Requirement{{Key: node.LabelCategory, Operator: node.Exists, MinValues: 2}}
+			},
+			want: "m6i.large m5.large c5.large", status: selection.Repaired, warned: []string{"m5.xlarge left", "c5.large came in"},
 		},
 		"a type listed twice counts once": {held: "m5.large m6i.large m5.large", given: func(*keepWorld) {}, want: "m5.large m6i.large", status: selection.Kept},
 		"reselect starts over, up to the limit": {
