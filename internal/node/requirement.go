@@ -2,6 +2,7 @@ package node
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -93,14 +94,17 @@ func (op Operator) checkOperands(key string, values int) error {
 	return nil
 }
 
+// ErrMinValues starts each error that min_values is at fault for.
+var ErrMinValues = errors.New("min_values")
+
 func (r Requirement) checkMinValues() error {
 	switch {
 	case r.MinValues < 0 || r.MinValues > maxMinValues:
-		return fmt.Errorf("min_values must be from 1 to %d, not %d", maxMinValues, r.MinValues)
+		return fmt.Errorf("%w must be from 1 to %d, not %d", ErrMinValues, maxMinValues, r.MinValues)
 	case r.Operator == DoesNotExist && r.MinValues > 0:
-		return fmt.Errorf("min_values cannot be met with operator %s, which leaves no values", r.Operator)
+		return fmt.Errorf("%w cannot be met with operator %s, which leaves no values", ErrMinValues, r.Operator)
 	case r.Operator == In && r.MinValues > len(r.Values):
-		return fmt.Errorf("min_values is %d, but values lists only %d", r.MinValues, len(r.Values))
+		return fmt.Errorf("%w is %d, but values lists only %d", ErrMinValues, r.MinValues, len(r.Values))
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
@@ -21,7 +22,7 @@ func criteriaArguments() attributes {
 		"like": textArgument("Only types that can stand in for this one: the same architecture and vCPUs, memory within 10%, and the same kind, " +
 			"maker and number of accelerators. An explicit argument on one of those points replaces it. Default: none."),
 		"image_id": textArgument("Only types that can boot this AMI, by architecture, boot mode, ENA, virtualization and root device. Default: none."),
-		"availability_zones": listArgument("The zones of the place, by name or ID. Local Zones count only when named here or holding a given subnet. " +
+		"availability_zones": listArgument("The zones of the place, by name or ID. Local Zones count only when named here or holding a subnet given by ID or tags. " +
 			"Default: the region's ordinary zones."),
 		"subnet_ids":  listArgument("The subnets of the place. Zones, IDs, tags and VPC narrow each other. Default: none."),
 		"subnet_tags": mapArgument("Only subnets with all of these tags. The value `*` asks only for the key. Default: none."),
@@ -156,7 +157,7 @@ func decodeRequirement(a arguments) (node.Requirement, bool) {
 	}
 	requirement, err := node.NewRequirement(key, operator, values, int(a.integer("min_values", 0)))
 	if err != nil {
-		a.refuse(lo.Ternary(strings.Contains(err.Error(), "min_values"), "min_values", "values"), "%w", err)
+		a.refuse(lo.Ternary(errors.Is(err, node.ErrMinValues), "min_values", "values"), "%w", err)
 	}
 	return requirement, err == nil
 }

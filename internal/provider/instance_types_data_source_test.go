@@ -104,6 +104,10 @@ data "ec2capacity_instance_types" "any" {
 }
 data "ec2capacity_instance_types" "default" {}
 data "ec2capacity_instance_types" "local" { availability_zones = ["us-east-1-bos-1a"] }
+data "ec2capacity_instance_types" "vpc" {
+  vpc_id     = "` + awsfake.VPCID + `"
+  zone_match = "any"
+}
 data "ec2capacity_instance_types" "tagged" { subnet_tags = { tier = "*" } }
 data "ec2capacity_instance_types" "literal" { subnet_tags = { team = "a*" } }`).Succeeded()
 
@@ -120,6 +124,7 @@ data "ec2capacity_instance_types" "literal" { subnet_tags = { team = "a*" } }`).
 	acctest.Equal(t, "warnings", len(run.Warnings), 1)
 	acctest.Equal(t, "any zone", zones("any", "r5d.xlarge"), `["use1-az6"]`)
 	acctest.Equal(t, "the default place", zones("default", "c5.xlarge"), `["use1-az1","use1-az2","use1-az4","use1-az5","use1-az6"]`)
+	acctest.Equal(t, "a VPC brings no Local Zone", zones("vpc", "c5.xlarge"), zones("default", "c5.xlarge"))
 	acctest.Equal(t, "a Local Zone", run.InstanceTypes("local").InstanceTypes, []string{"c5.xlarge"})
 	acctest.Equal(t, "a tag key", zones("tagged", "m5.xlarge"), `["use1-az1","use1-az2"]`)
 	acctest.Equal(t, "a * inside a tag is text", zones("literal", "m5.xlarge"), `["use1-az1"]`)

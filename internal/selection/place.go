@@ -57,19 +57,24 @@ func (c *Criteria) resolvePlace(site Site) ([]placeZone, error) {
 	var zones []placeZone
 	for _, zone := range site.Catalog.Zones {
 		switch {
-		case len(named) > 0 && !slices.Contains(named, zone):
-		case len(subnets) > 0:
-			if len(subnets[zone.ID]) > 0 {
-				zones = append(zones, placeZone{zone, subnets[zone.ID]})
-			}
-		case len(named) > 0 || zone.Ordinary() || c.requiresValue(node.LabelZone, zone.Name) || c.requiresValue(node.LabelZoneID, zone.ID):
+		case len(named) > 0 && !slices.Contains(named, zone), !zone.Ordinary() && !c.asksFor(zone):
+		case len(subnets) == 0:
 			zones = append(zones, placeZone{zone, []capacity.Subnet{{}}})
+		case len(subnets[zone.ID]) > 0:
+			zones = append(zones, placeZone{zone, subnets[zone.ID]})
 		}
 	}
 	if len(zones) == 0 {
 		return nil, argumentError("availability_zones", "No zone of %s is left. The zones and the subnets given must have a zone in common.", site.Catalog.Region)
 	}
 	return c.applyZoneRequirements(zones)
+}
+
+// asksFor reports whether a Local Zone may count. A VPC alone is not enough:
+// someone else's new subnet there would reject nearly every type.
+func (c *Criteria) asksFor(zone capacity.Zone) bool {
+	return len(c.Place.Zones) > 0 || len(c.Place.SubnetIDs) > 0 || len(c.Place.SubnetTags) > 0 ||
+		c.requiresValue(node.LabelZone, zone.Name) || c.requiresValue(node.LabelZoneID, zone.ID)
 }
 
 func (c *Criteria) applyZoneRequirements(zones []placeZone) ([]placeZone, error) {
