@@ -162,6 +162,8 @@ func TestLike(t *testing.T) {
 		{"m5.xlarge", "min_memory_gib=32", "r5.xlarge !m5.xlarge !m5.2xlarge"},
 		{"m5.xlarge", "min_gpus=1", "g5.xlarge !m5.xlarge !g5.2xlarge"},
 		{"g5.xlarge", "accelerator_manufacturers=amd", "g4ad.xlarge !g5.xlarge"},
+		{"m5.large", "allowed_instance_types=m6g.*,m7*", "m6g.large m7i.large !m6g.xlarge !m7g.large"},
+		{"g5.xlarge", "max_gpus=0", "m5.xlarge !g5.xlarge"},
 		{"g5.xlarge", "accelerated=excluded", "m5.xlarge !g5.xlarge"},
 	} {
 		t.Run(c.like+" "+c.filters, func(t *testing.T) {

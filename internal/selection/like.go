@@ -21,17 +21,18 @@ func (i intent) likeRules() []rule {
 		}
 	}
 	compare(i.has(filterArchitectures) || i.image != nil || i.requires(node.LabelArch), "architecture",
-		func(t *capacity.InstanceType) bool { return t.Architecture() == model.Architecture() })
-	compare(i.bounded("vcpus"), "vCPUs",
+		func(t *capacity.InstanceType) bool { return t.Architecture() == model.Architecture() || i.named(t) })
+	compare(i.bounded("vcpus") || i.requires(node.LabelCPU), "vCPUs",
 		func(t *capacity.InstanceType) bool { return t.VCPUs == model.VCPUs })
-	compare(i.bounded("memory_gib", "memory_gib_per_vcpu"), "memory, by over 10%",
+	compare(i.bounded("memory_gib", "memory_gib_per_vcpu") || i.requires(node.LabelMemory), "memory, by over 10%",
 		func(t *capacity.InstanceType) bool {
 			return 10*max(t.MemoryMiB-model.MemoryMiB, model.MemoryMiB-t.MemoryMiB) <= model.MemoryMiB
 		})
 
 	// A model without accelerators has nothing to compare once some are asked for.
 	inclusion := i.Filters[filterAccelerated].Words
-	replaced := slices.Contains(inclusion, Excluded) || (!model.Accelerated() && (len(inclusion) > 0 || i.wantsAccelerators()))
+	capped := slices.ContainsFunc(acceleratorMeasures, func(name string) bool { return i.has("max_"+name) && i.Filters["max_"+name].Number.IsZero() })
+	replaced := capped || slices.Contains(inclusion, Excluded) || (!model.Accelerated() && (len(inclusion) > 0 || i.wantsAccelerators()))
 	compare(replaced, "accelerators", func(t *capacity.InstanceType) bool {
 		return slices.EqualFunc(t.Accelerators, model.Accelerators, i.sameAccelerator)
 	})
