@@ -76,6 +76,14 @@ func (b *board) missingPrice(o *option) obstacle {
 	return obstacle{stepNoPrice, "capacity_types", "no " + string(o.CapacityType) + " price"}
 }
 
+// priceWarnings keeps a whole market without prices from passing for a dear one.
+func (b *board) priceWarnings() []Warning {
+	if !b.request.Wants(capacity.Spot) || (len(b.market.Spot) > 0 && b.tenancy == capacity.DefaultTenancy) {
+		return nil
+	}
+	return []Warning{{"No spot prices", fmt.Sprintf("No %s spot price at %s tenancy is known in %s, so the answer has no spot offerings.", b.platform, b.tenancy, b.catalog.Region)}}
+}
+
 // breachedCap tests a priced option against the caps. An unknown figure breaches its cap.
 func (b *board) breachedCap(o *option) obstacle {
 	r := b.request

@@ -99,6 +99,19 @@ func TestRankOrder(t *testing.T) {
 	}
 }
 
+func TestRankWarnsOfAMarketWithoutSpotPrices(t *testing.T) {
+	request := selection.Request{CapacityTypes: []capacity.Type{capacity.Spot, capacity.OnDemand}}
+	for prices, want := range map[string]int{"m5.large=0.1": 1, "m5.large=0.1 c5.large=0.2/-/-": 0} {
+		result, err := rankAgainst(request, virginiaSite(t), rankMarket(prices))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := lo.CountBy(result.Warnings, func(w selection.Warning) bool { return w.Summary == "No spot prices" }); got != want {
+			t.Errorf("%s: %d warnings, want %d", prices, got, want)
+		}
+	}
+}
+
 // The ranking equals one worked out apart from the product, in exact fractions.
 func TestRankEqualsBruteForce(t *testing.T) {
 	names := []string{"c5.large", "c6i.xlarge", "m5.large", "m5.xlarge", "m6i.large", "m7i.2xlarge", "r5.large", "z1d.3xlarge"}

@@ -99,7 +99,7 @@ func (s *Shortlist) Rank(r *Request, market *Market) (*Result, error) {
 	}
 	result := outcome.result(outcome.held)
 	result.KeepStatus, result.SavingsPercent = outcome.status, outcome.savings
-	result.Warnings = slices.Concat(s.misspelt, outcome.warnings, b.zoneWarnings(outcome.held), b.reservationWarnings(), b.quotaWarnings(result.Allocation))
+	result.Warnings = slices.Concat(s.misspelt, outcome.warnings, b.zoneWarnings(outcome.held), b.priceWarnings(), b.reservationWarnings(), b.quotaWarnings(result.Allocation))
 	if outcome.status != Kept {
 		result.Warnings = append(result.Warnings, outcome.narrowZoneWarnings()...)
 	}
