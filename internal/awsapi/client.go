@@ -83,7 +83,7 @@ func New(ctx context.Context, c Config) (*Client, error) {
 	retryer := newRetryer(c, client.aws)
 	client.aws.Retryer = func() aws.Retryer { return retryer }
 	client.aws.RetryMaxAttempts = 0
-	client.aws.APIOptions = append(client.aws.APIOptions, addWholeReplyCheck)
+	client.aws.APIOptions = append(client.aws.APIOptions, addPlainBody, addWholeReplyCheck)
 	client.authenticate(c)
 	return client, nil
 }

@@ -22,19 +22,8 @@ func addWholeReplyCheck(stack *middleware.Stack) error {
 }
 
 func checkWholeReply(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
-	var inXML bool
-	if request, ok := in.Request.(*smithyhttp.Request); ok {
-		inXML = request.Header.Get("Content-Type") == "application/x-www-form-urlencoded"
-		// The SDK closes a request's body as soon as the reply begins, and from then on
-		// its WriteTo fails, which makes net/http drop the connection in mid-reply.
-		if stream, ok := request.GetStream().(io.ReadSeeker); ok {
-			withoutWriteTo, err := request.SetStream(struct{ io.ReadSeeker }{stream})
-			if err != nil {
-				return middleware.DeserializeOutput{}, middleware.Metadata{}, err
-			}
-			in.Request = withoutWriteTo
-		}
-	}
+	request, ok := in.Request.(*smithyhttp.Request)
+	inXML := ok && request.Header.Get("Content-Type") == "application/x-www-form-urlencoded"
 	out, metadata, err := next.HandleDeserialize(ctx, in)
 	reply, ok := out.RawResponse.(*smithyhttp.Response)
 	if err != nil || !ok || reply.StatusCode >= http.StatusMultipleChoices {
