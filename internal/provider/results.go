@@ -27,9 +27,11 @@ type shape[V any] struct {
 
 func terraformType(t attr.Type) tftypes.Type { return t.TerraformType(context.Background()) }
 
-// terraformPrecision is that of Terraform's own numbers. At any other, a saved
-// plan that computes with a price would fail at apply.
-const terraformPrecision = 512
+// wirePrecision only has to carry a decimal's digits, 48 of them: a fraction is
+// sent as its shortest text, which Terraform parses at 512 bits. Printing from
+// 512 bits gives the same text, far more slowly. A float64 would be sent as
+// binary, and a saved plan that computes with it would fail at apply.
+const wirePrecision = 160
 
 var (
 	// text is null when empty.
@@ -44,7 +46,7 @@ var (
 		if !d.Valid {
 			return tftypes.NewValue(tftypes.Number, nil)
 		}
-		return tftypes.NewValue(tftypes.Number, new(big.Float).SetPrec(terraformPrecision).SetRat(d.Decimal.Rat()))
+		return tftypes.NewValue(tftypes.Number, new(big.Float).SetPrec(wirePrecision).SetRat(d.Decimal.Rat()))
 	}}
 	// nonZero is null when 0.
 	nonZero = via(orNull(integer), lo.EmptyableToPtr[int64])
