@@ -139,7 +139,7 @@ func (r *Region) spotBatches(platform capacity.Platform, window time.Duration, t
 			r.batchOf[key(name)] = key(names...)
 		}
 	}
-	return lo.UniqMap(types, func(name string, _ int) spotBatch { return r.batchOf[key(name)] })
+	return lo.Uniq(lo.Map(types, func(name string, _ int) spotBatch { return r.batchOf[key(name)] }))
 }
 
 func (r *Region) interruptionRates(ctx context.Context, platform capacity.Platform) (capacity.InterruptionRates, error) {

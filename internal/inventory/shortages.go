@@ -2,9 +2,7 @@ package inventory
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -137,12 +135,7 @@ func (r shortageRead) groups(ctx context.Context, name string) (shortage.Evidenc
 }
 
 func (r shortageRead) group(ctx context.Context, name string) (shortage.Evidence, error) {
-	name = strings.TrimSpace(name)
 	need := r.need("scaling activities", "autoscaling_group_names")
-	if name == "" {
-		// Without a name, Auto Scaling would answer for every group.
-		return shortage.Evidence{}, r.failed(need, errors.New("a group's name is empty"))
-	}
 	evidence, err := mergeEach(logSlices(name, activityAges, r.lookback), func(ctx context.Context, slice logSlice) (shortage.Evidence, error) {
 		return live(ctx, r.Region, &r.activities, slice, need, func(ctx context.Context) (shortage.Evidence, error) {
 			return r.client.ScalingActivities(ctx, r.name, name, slice.period(r.now))
@@ -155,7 +148,6 @@ func (r shortageRead) group(ctx context.Context, name string) (shortage.Evidence
 }
 
 func (r shortageRead) fleet(ctx context.Context, id string) (shortage.Evidence, error) {
-	id = strings.ToLower(strings.TrimSpace(id))
 	need := r.need("fleets", "fleet_ids")
 	fleet, err := live(ctx, r.Region, &r.fleets, id, need, func(ctx context.Context) (*awsapi.Fleet, error) {
 		fleet, err := r.client.Fleet(ctx, r.name, id)

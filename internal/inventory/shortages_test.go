@@ -147,9 +147,9 @@ func TestShortages_callsOnlyWhatIsAskedFor(t *testing.T) {
 		want    map[string]int
 	}{
 		"nothing":       {ShortageSources{}, map[string]int{}},
-		"failing group": {ShortageSources{AutoScalingGroupNames: []string{"web", " web "}}, map[string]int{"DescribeScalingActivities": 1, "DescribeInstances": 1}},
+		"failing group": {ShortageSources{AutoScalingGroupNames: []string{"web", "web"}}, map[string]int{"DescribeScalingActivities": 1, "DescribeInstances": 1}},
 		"missing group": {ShortageSources{AutoScalingGroupNames: []string{"later"}}, map[string]int{"DescribeScalingActivities": 1}},
-		"instant fleet": {ShortageSources{FleetIDs: []string{"fleet-1", " FLEET-1"}}, map[string]int{"DescribeFleets": 1}},
+		"instant fleet": {ShortageSources{FleetIDs: []string{"fleet-1", "fleet-1"}}, map[string]int{"DescribeFleets": 1}},
 		"kept fleet":    {ShortageSources{FleetIDs: []string{"fleet-2"}}, map[string]int{"DescribeFleets": 1, "DescribeFleetHistory": 1, "DescribeInstances": 1}},
 		"spot requests": {ShortageSources{SpotRequests: true}, map[string]int{"DescribeSpotInstanceRequests": 1}},
 		"cloudtrail":    {ShortageSources{CloudTrail: true}, map[string]int{"LookupEvents": 2}},
@@ -224,7 +224,6 @@ func TestShortages_badNames(t *testing.T) {
 	region, _ := shortageRegion(t, failEverywhere)
 	for want, sources := range map[string]ShortageSources{
 		`no fleet "fleet-9" in us-east-1`: {FleetIDs: []string{"fleet-9"}, Lookback: time.Hour},
-		"name is empty":                   {AutoScalingGroupNames: []string{" "}, Lookback: time.Hour},
 	} {
 		if _, err := region.Shortages(t.Context(), sources, ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

@@ -112,12 +112,10 @@ func optionalList[T comparable](a arguments, name string, parse parser[T]) (valu
 	return values
 }
 
-const emptyIsNotEverything = "it is empty, which would match nothing; to match everything, leave it out or use null"
-
 // parsedList reads a list that must not be empty, since an empty one is more often a mistake than a wish for everything.
 func parsedList[T comparable](a arguments, name string, parse parser[T]) []T {
 	if list, ok := as[[]tftypes.Value](a.values[name]); ok && len(list) == 0 {
-		a.refuse(name, emptyIsNotEverything)
+		a.refuse(name, "it is empty, and an empty list never means everything; to leave it unset, use null")
 	}
 	return optionalList(a, name, parse)
 }

@@ -46,6 +46,7 @@ func TestAccBadInput_validate(t *testing.T) {
 		{`subnet_tags = {}`, []string{"subnet_tags = {}", "names no tag"}},
 		{`subnet_ids = [null]`, []string{"subnet_ids = [null]", "holds a null"}},
 		{`subnet_ids = ["vpc-0123"]`, []string{`"vpc-0123" is not a subnet ID`}},
+		{`avoid_shortages { autoscaling_group_names = [" "] }`, []string{"autoscaling_group_names", "The text is empty"}},
 		{`vpc_id = " "`, []string{"vpc_id", "use null"}},
 		{`image_id = "resolve:ssm:/aws/x"`, []string{"is not an AMI ID"}},
 		{`allowed_instance_types = ["m5"]`, []string{`"m5" is not an instance type such as m5.large, or a pattern such as m5.*`}},

@@ -87,7 +87,7 @@ func TestAccPrices_withoutThePricingAPI(t *testing.T) {
 	t.Parallel()
 	config := offeringsByName(map[string]string{"a": "allowed_instance_types = [\"m5.large\"]\ncapacity_types = [\"spot\", \"on-demand\"]"})
 	fake := pricedFake(t)
-	for kind, timeout := range map[awsfake.FaultKind]string{awsfake.Denied: "2m", awsfake.Silent: "3s"} {
+	for kind, timeout := range map[awsfake.FaultKind]string{awsfake.Denied: "2m", awsfake.Silent: "10s"} {
 		fault := fake.Inject(awsfake.Fault{Kind: kind, Action: "GetProducts", Region: "us-east-1"})
 		acctest.New(t, acctest.Provider(fake, `read_timeout = "`+timeout+`"`)).Plan(config).FailedWith("pricing_region", "on_demand_prices")
 		fault.Remove()
@@ -95,7 +95,7 @@ func TestAccPrices_withoutThePricingAPI(t *testing.T) {
 	fake.Inject(awsfake.Fault{Kind: awsfake.Denied, Action: "GetProducts", Region: "us-east-1"})
 	for setting, want := range map[string]string{`pricing_region = "eu-central-1"`: "api  0.7 1", `on_demand_prices = "snapshot"`: "snapshot 2026-07-06 0.096 0.7"} {
 		got := acctest.New(t, acctest.Provider(fake, setting)).Apply(config).Quiet().Offerings("a")
-		prices := lo.UniqMap(got.Offerings, func(r acctest.Row, _ int) string { return r.Price.String() })
+		prices := lo.Uniq(lo.Map(got.Offerings, func(r acctest.Row, _ int) string { return r.Price.String() }))
 		acctest.Equal(t, setting, got.PriceSource+" "+got.SnapshotDate+" "+strings.Join(prices, " "), want)
 	}
 }

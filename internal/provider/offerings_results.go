@@ -39,7 +39,7 @@ func offeringsResults() []field[*inventory.Offerings] {
 		fieldOf("usable_subnet_ids", texts, "The given subnets where every chosen type is available, sorted. Empty when the place has no subnets.",
 			func(a answer) []string { return a.UsableSubnetIDs }),
 		fieldOf("allocation", listOf(shareShape()), "The target spread over offerings: reservations first, never past their room, and the rest where it costs least. "+
-			"All of it is in `selected` when `keep` names a launch template or an instance. Empty if the target cannot be covered.",
+			"All of it is in `selected` when `keep` names a launch template or an instance, unless its reservation is too small. Empty if the target cannot be covered.",
 			func(a answer) []selection.Share { return a.Allocation }),
 		fieldOf("cost_per_hour", number, "What `allocation` costs per hour, at effective prices. Null if it is empty or unpriced.",
 			func(a answer) decimal.NullDecimal { return a.CostPerHour }),
