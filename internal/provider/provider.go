@@ -29,11 +29,6 @@ type capacityProvider struct {
 	clock   func() time.Time
 }
 
-// New returns the provider. The clock is read once per run.
-func New(version string, clock func() time.Time) provider.Provider {
-	return &capacityProvider{version: version, clock: clock}
-}
-
 // run is what the data sources of one provider configuration share.
 type run struct {
 	inventory *inventory.Inventory

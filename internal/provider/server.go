@@ -8,9 +8,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 )
 
-// NewServer returns the provider as a server of protocol 6.
+// NewServer returns the provider as a server of protocol 6. The clock is read once per run.
 func NewServer(version string, clock func() time.Time) tfprotov6.ProviderServer {
-	return server{newReadServer(providerserver.NewProtocol6(New(version, clock))())}
+	return server{newReadServer(providerserver.NewProtocol6(&capacityProvider{version: version, clock: clock})())}
 }
 
 type server struct{ tfprotov6.ProviderServer }
