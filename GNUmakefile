@@ -50,8 +50,10 @@ check-release: $(RELEASE_PROGRAMS)/bin/goreleaser
 demo: build
 	@$(LOCAL) $(TERRAFORM) -chdir=examples/quickstart plan -compact-warnings -lock=false
 
+# The race detector needs cgo, which Go turns off where there is no C compiler.
+RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 test:
-	go test -race -timeout 40m ./...
+	go test $(RACE) -timeout 40m ./...
 
 CLIS ?= terraform tofu
 E2E  ?= .
