@@ -102,9 +102,6 @@ func (i *Inventory) Region(name string) *Region {
 	return i.regions[name]
 }
 
-// Name returns the region's name.
-func (r *Region) Name() string { return r.name }
-
 func (r *Region) offline() bool { return r.client == nil }
 
 // ErrOffline is the cause when a fact can come only from the account.
