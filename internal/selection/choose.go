@@ -22,15 +22,14 @@ func (b *board) choose() (choice, error) {
 	if err != nil || fresh.selected == nil || !b.request.forNodeGroup() {
 		return fresh, err
 	}
+	first := fresh.selected.EKSCapacityType()
+	best, err := b.forNodeGroup(first).chooseHere()
+	if err == nil && best.selected != nil {
+		return best, nil
+	}
 	// The types that can be had as one capacity type may be too few, where those of the next are not.
-	options := lo.FlatMap(b.ranked, func(c *candidate, _ int) []*option { return c.available })
-	slices.SortFunc(options, compareOptions)
-	capacityTypes := lo.Uniq(lo.Map(append([]*option{fresh.selected}, options...), func(o *option, _ int) string { return o.EKSCapacityType() }))
-	best, err := b.forNodeGroup(capacityTypes[0]).chooseHere()
-	for _, capacityType := range capacityTypes[1:] {
-		if err == nil && best.selected != nil {
-			break
-		}
+	capacityTypes := lo.Uniq(lo.Map(availableOptions(b.ranked), func(o *option, _ int) string { return o.EKSCapacityType() }))
+	for _, capacityType := range lo.Without(capacityTypes, first) {
 		if next, failed := b.forNodeGroup(capacityType).chooseHere(); failed == nil && next.selected != nil {
 			return next, nil
 		}
@@ -48,8 +47,7 @@ func (b *board) chooseHere() (choice, error) {
 	// that holds the target, or the only type that can.
 	best, listed := bestLaunchable(b.ranked), bestLaunchable(types)
 	if best != nil && (listed == nil || (best.Reservation != nil && listed.Reservation == nil)) {
-		types = []*candidate{b.permitted[best.InstanceType.Name]}
-		types = append(types, b.additions(types, b.limit())...)
+		types = b.leadWith(best).types
 		slices.SortFunc(types, b.compare)
 	}
 	if err := b.checkSize(types); err != nil {
@@ -80,6 +78,19 @@ func (b *board) selectFrom(types []*candidate) (choice, error) {
 	lead := b.permitted[c.selected.InstanceType.Name]
 	c.types = append([]*candidate{lead}, lo.Without(types, lead)...)
 	return c, nil
+}
+
+// leadWith makes the choice of one offering, followed by the best other types.
+func (b *board) leadWith(selected *option) choice {
+	types := []*candidate{b.permitted[selected.InstanceType.Name]}
+	return choice{board: b, types: append(types, b.additions(types, b.limit())...), selected: selected}
+}
+
+// availableOptions returns those of all the types, best first.
+func availableOptions(types []*candidate) []*option {
+	options := lo.FlatMap(types, func(c *candidate, _ int) []*option { return c.available })
+	slices.SortFunc(options, compareOptions)
+	return options
 }
 
 func bestLaunchable(types []*candidate) (best *option) {

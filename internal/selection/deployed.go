@@ -2,6 +2,7 @@ package selection
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/shopspring/decimal"
@@ -83,6 +84,16 @@ type Deployed struct {
 	CapacityType  capacity.Type
 	// Instances are the object's own, read only when reservations or quotas need them.
 	Instances []capacity.Instance
+}
+
+func (d *Deployed) fixesZoneOf(o *option) bool { return o.Zone.Is(d.Zone) }
+
+func (d *Deployed) fixesSubnetOf(o *option) bool {
+	return d.SubnetID != "" && slices.Contains(o.subnets, d.SubnetID)
+}
+
+func (d *Deployed) fixesReservationOf(o *option) bool {
+	return d.ReservationID != "" && o.ReservationID() == d.ReservationID
 }
 
 // FromTemplate adds what a launch template fixes, and its type if there is no list.

@@ -164,26 +164,18 @@ func (k *keeper) repairSingle(b *board, survives bool) (choice, error) {
 	return b.leadWith(k.pinned(b, b.permitted[k.deployed.InstanceTypes[0]])), nil
 }
 
-// leadWith makes the choice of one offering, followed by the best other types.
-func (b *board) leadWith(selected *option) choice {
-	types := []*candidate{b.permitted[selected.InstanceType.Name]}
-	return choice{board: b, types: append(types, b.additions(types, b.limit())...), selected: selected}
-}
-
 // isSettled reports the type of a launch template or an instance that is fixed
 // in a zone which permits it. What other zones lack must not change its type.
 func (b *board) isSettled(c *candidate) bool {
 	keep, d := b.request.Keep, lo.FromPtr(b.market.Deployed)
 	return keep != nil && keep.single() && slices.Contains(d.InstanceTypes, c.Name) && slices.ContainsFunc(c.options, func(o *option) bool {
-		return o.Zone.Is(d.Zone) || (d.SubnetID != "" && slices.Contains(o.subnets, d.SubnetID)) ||
-			(d.ReservationID != "" && o.ReservationID() == d.ReservationID)
+		return d.fixesZoneOf(o) || d.fixesSubnetOf(o) || d.fixesReservationOf(o)
 	})
 }
 
 func (k *keeper) lostReservation(b *board, name string) bool {
-	id := k.deployed.ReservationID
-	return id != "" && name == k.deployed.InstanceTypes[0] &&
-		!slices.ContainsFunc(b.permitted[name].options, func(o *option) bool { return o.ReservationID() == id })
+	d := k.deployed
+	return d.ReservationID != "" && name == d.InstanceTypes[0] && !slices.ContainsFunc(b.permitted[name].options, d.fixesReservationOf)
 }
 
 // pinned returns the option of a type that agrees with as much as possible of what the object fixes.
@@ -194,17 +186,17 @@ func (k *keeper) pinned(b *board, c *candidate) *option {
 			options = agreeing
 		}
 	}
-	narrow(func(o *option) bool { return d.ReservationID != "" && o.ReservationID() == d.ReservationID })
+	narrow(d.fixesReservationOf)
 	narrow(func(o *option) bool { return o.CapacityType == d.CapacityType })
-	narrow(func(o *option) bool { return o.Zone.Is(d.Zone) })
-	narrow(func(o *option) bool { return d.SubnetID != "" && slices.Contains(o.subnets, d.SubnetID) })
+	narrow(d.fixesZoneOf)
+	narrow(d.fixesSubnetOf)
 	narrow((*option).holdsTarget)
 	// A group that lists its types fixes no reservation, but its instances show which it was given.
 	narrow(b.housesOwn)
 	narrow((*option).available)
 
 	held := *options[0]
-	if d.SubnetID != "" && slices.Contains(held.subnets, d.SubnetID) {
+	if d.fixesSubnetOf(&held) {
 		held.SubnetID = d.SubnetID
 		if held.available() && !slices.Contains(held.liveSubnets, d.SubnetID) {
 			held.blocked = obstacle{stepSubnet, "", d.SubnetID + " is not usable"}

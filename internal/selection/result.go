@@ -159,8 +159,7 @@ func (c choice) result(held bool) *Result {
 		notChosen = "keep: not among the held types"
 	}
 	result := &Result{TypeList: c.typeList(c.types, notChosen)}
-	available := lo.FlatMap(c.types, func(t *candidate, _ int) []*option { return t.available })
-	slices.SortFunc(available, compareOptions)
+	available := availableOptions(c.types)
 	result.Offerings = lo.Map(available, func(o *option, _ int) Offer { return o.offer() })
 	if c.selected != nil {
 		result.Selected = new(c.selected.offer())
