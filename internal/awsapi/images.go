@@ -48,9 +48,9 @@ func convertImage(image ec2types.Image) capacity.Image {
 	}
 	switch {
 	case image.PlatformDetails != nil:
-		converted.Platform = convertPlatform(*image.PlatformDetails)
+		converted.Platform = capacity.Platforms.ParseOrKeep(capacity.Platform(*image.PlatformDetails))
 	case image.Platform != "":
-		converted.Platform = convertPlatform(string(image.Platform))
+		converted.Platform = capacity.Platforms.ParseOrKeep(capacity.Platform(image.Platform))
 	default:
 		converted.Platform = capacity.Linux
 	}
@@ -60,12 +60,4 @@ func convertImage(image ec2types.Image) capacity.Image {
 		converted.BootMode = lo.Ternary(arm, "uefi", "legacy-bios")
 	}
 	return converted
-}
-
-// convertPlatform keeps EC2's spelling for the platforms that we have no word for.
-func convertPlatform(text string) capacity.Platform {
-	if platform, err := capacity.Platforms.Parse(text); err == nil {
-		return platform
-	}
-	return capacity.Platform(text)
 }

@@ -39,7 +39,7 @@ func convertReservation(r ec2types.CapacityReservation) *capacity.Reservation {
 		OwnerID:           aws.ToString(r.OwnerId),
 		InstanceType:      aws.ToString(r.InstanceType),
 		ZoneID:            aws.ToString(r.AvailabilityZoneId),
-		Platform:          convertPlatform(string(r.InstancePlatform)),
+		Platform:          capacity.Platforms.ParseOrKeep(capacity.Platform(r.InstancePlatform)),
 		Tenancy:           cmp.Or(capacity.Tenancy(r.Tenancy), capacity.DefaultTenancy),
 		Type:              cmp.Or(capacity.ReservationType(r.ReservationType), capacity.DefaultReservation),
 		Match:             capacity.MatchCriteria(r.InstanceMatchCriteria),

@@ -34,6 +34,14 @@ func (v Vocabulary[W]) Parse(text string) (W, error) {
 	return "", fmt.Errorf("%q is not one of: %s", text, strings.Join(Strings(v.Words), ", "))
 }
 
+// ParseOrKeep is for lists that AWS adds to: text that spells no word stays as it is.
+func (v Vocabulary[W]) ParseOrKeep(text W) W {
+	if word, err := v.Parse(string(text)); err == nil {
+		return word
+	}
+	return text
+}
+
 // Untyped returns the same vocabulary over plain strings.
 func (v Vocabulary[W]) Untyped() Vocabulary[string] {
 	return Vocabulary[string]{

@@ -119,19 +119,12 @@ func smallestSize(t *capacity.InstanceType) int64 {
 func tidyTables(record regionRecord) {
 	for i := range record.OnDemand {
 		table := &record.OnDemand[i]
-		table.Platform, table.Tenancy = tidyWord(capacity.Platforms, table.Platform), tidyWord(capacity.Tenancies, table.Tenancy)
+		table.Platform, table.Tenancy = capacity.Platforms.ParseOrKeep(table.Platform), capacity.Tenancies.ParseOrKeep(table.Tenancy)
 		table.Currency = strings.ToUpper(strings.TrimSpace(table.Currency))
 	}
 	for i := range record.Spot {
-		record.Spot[i].Platform = tidyWord(capacity.Platforms, record.Spot[i].Platform)
+		record.Spot[i].Platform = capacity.Platforms.ParseOrKeep(record.Spot[i].Platform)
 	}
-}
-
-func tidyWord[W ~string](words capacity.Vocabulary[W], text W) W {
-	if word, err := words.Parse(string(text)); err == nil {
-		return word
-	}
-	return text
 }
 
 // checkPrices refuses a zero, which would rank first for ever, and tables that
