@@ -37,7 +37,7 @@ linters:
             - { pkg: github.com/hashicorp/terraform-plugin-sdk, desc: use terraform-plugin-framework }
             - { pkg: github.com/hashicorp/aws-sdk-go-base, desc: it corrupts concurrent responses }
         framework:
-          files: ["!$test", "!**/main.go", "!**/internal/provider/**", "!**/internal/acctest/**"]
+          files: ["!$test", "!**/main.go", "!**/internal/provider/**", "!**/internal/testing/acctest/**"]
           deny:
             - { pkg: github.com/hashicorp/terraform-plugin-framework, desc: only provider imports the framework }
         aws-sdk:

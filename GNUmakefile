@@ -1,6 +1,6 @@
 BUILD     := $(CURDIR)/.build
 PROVIDER  := $(BUILD)/provider/terraform-provider-ec2capacity
-GENERATOR := internal/snapshot/generator
+GENERATOR := internal/testing/generator
 TERRAFORM ?= terraform
 # A conda prefix with moto, OpenTofu and hashicorp/aws; `make programs` fills it.
 PROGRAMS  ?= $(BUILD)/programs
@@ -72,7 +72,7 @@ e2e:
 	@for cli in $(CLIS); do \
 		echo "Testing with $$cli"; \
 		EC2CAPACITY_PROGRAMS="$(abspath $(PROGRAMS))" EC2CAPACITY_MIRROR="$(MIRROR)" TF_ACC_TERRAFORM_PATH="$(abspath $(PROGRAMS))/bin/$$cli" \
-			go test -tags e2e -count=1 -timeout 30m -run '$(E2E)' ./internal/e2e || exit; \
+			go test -tags e2e -count=1 -timeout 30m -run '$(E2E)' ./internal/testing/e2e || exit; \
 	done
 
 # Checks against recorded third-party data, which is not in this repository.
@@ -82,12 +82,12 @@ reference:
 
 replay:
 	@test -f "$(HISTORY)" || { echo "usage: make replay HISTORY=spot-history.csv.gz" >&2; exit 2; }
-	go test -tags bench -run '^$$' -bench Replay -benchtime 1x -timeout 30m ./internal/replay \
+	go test -tags bench -run '^$$' -bench Replay -benchtime 1x -timeout 30m ./internal/testing/replay \
 		-history "$(abspath $(HISTORY))" -plot "$(CURDIR)/templates/guides/quiet-plans.svg"
 
 BENCH ?= .
 bench:
-	EC2CAPACITY_PROGRAMS="$(abspath $(PROGRAMS))" go test -tags bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m ./internal/bench
+	EC2CAPACITY_PROGRAMS="$(abspath $(PROGRAMS))" go test -tags bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m ./internal/testing/bench
 
 vet:
 	go vet -tags reference,e2e,bench ./...

@@ -15,7 +15,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/reference"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/reference"
 )
 
 // recordedTime is how the recorder writes a time: as an object of its parts.

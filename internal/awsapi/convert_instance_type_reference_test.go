@@ -11,8 +11,8 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/reference"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/reference"
 )
 
 func recordedInstanceTypes(t *testing.T) map[string]*capacity.InstanceType {

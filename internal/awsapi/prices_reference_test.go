@@ -18,9 +18,9 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsfake"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/reference"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/reference"
 )
 
 // checkPriceItems serves only the given items, and compares what the client makes of them.

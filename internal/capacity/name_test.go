@@ -8,8 +8,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/proptest"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/proptest"
 )
 
 func builtInTypes(t *testing.T) []*capacity.InstanceType {

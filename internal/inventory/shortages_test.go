@@ -15,9 +15,9 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsfake"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
 const outOfStock = "InsufficientInstanceCapacity"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/proptest"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/proptest"
 )
 
 func drawSettings(t *rapid.T) node.Settings {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/acctest"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsfake"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/acctest"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
 // badBlock is the body of an ec2capacity_offerings block, and what its error must say.

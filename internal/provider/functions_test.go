@@ -6,7 +6,7 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/acctest"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/acctest"
 )
 
 func functionCalls(calls map[string]string) (config string) {

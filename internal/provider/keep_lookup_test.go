@@ -8,9 +8,9 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/acctest"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsfake"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/acctest"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
 // keepCrowdedFake has objects that keep must pass over. The ones to find hold r6i.large, which no fresh choice would.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/acctest"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsfake"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/acctest"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
 const limitsMostEntries = 1000

@@ -10,9 +10,9 @@ import (
 	"github.com/samber/lo"
 	"github.com/shopspring/decimal"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/acctest"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsfake"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/acctest"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
 func offeringsByName(bodies map[string]string) string {

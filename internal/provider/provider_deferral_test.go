@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/samber/lo"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/acctest"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/acctest"
 )
 
 // wireConfig encodes a block in which everything but the given arguments is unset.

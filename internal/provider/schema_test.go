@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/samber/lo"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/acctest"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/acctest"
 )
 
 var addToGolden = flag.Bool("add-to-golden", false, "add new names to "+goldenSchema)

@@ -13,9 +13,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/proptest"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/selection"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/proptest"
 )
 
 var recordedVirginia = sync.OnceValues(func() (*snapshot.Region, error) {

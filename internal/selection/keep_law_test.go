@@ -10,8 +10,8 @@ import (
 	"github.com/samber/lo"
 	"pgregory.net/rapid"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/proptest"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/selection"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/proptest"
 )
 
 // keepStory is a world that is planned and applied again and again.

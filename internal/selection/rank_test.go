@@ -14,8 +14,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/proptest"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/selection"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/proptest"
 )
 
 var rankZones = []string{"use1-az1", "use1-az2", "use1-az4"}

@@ -8,9 +8,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/proptest"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/selection"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/proptest"
 )
 
 // addDrawnShortage adds one that the user knows of, or one that was observed.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/reference"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/reference"
 )
 
 type recordedFailures struct {

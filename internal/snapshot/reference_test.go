@@ -9,8 +9,8 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/reference"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/reference"
 )
 
 // The list is a later edition of the catalog's own source, so this checks the

@@ -15,11 +15,11 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/acctest"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsfake"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/acctest"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
 const (
@@ -171,7 +171,7 @@ func (s *session) manyReservations(b *testing.B) {
 }
 
 func (s *session) offline(b *testing.B) {
-	config := string(read(b, "../../examples/quickstart/main.tf"))
+	config := string(read(b, "../../../examples/quickstart/main.tf"))
 	floor := s.floor()
 	quickstart := &plan{name: "Offline quickstart", plugin: s.ours, config: config, rounds: manyRounds}
 	file, regions := s.recordSnapshot(b)

@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/acctest"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/acctest"
 )
 
 // root is the top of the checkout.
-const root = "../.."
+const root = "../../.."
 
 var (
 	// programs is a conda prefix with moto and hashicorp/aws.

@@ -45,7 +45,7 @@ var priceLists = []struct {
 
 func main() {
 	resources := flag.String("moto", "", "moto's `folder` moto/ec2/resources")
-	out := flag.String("out", "../catalog.json.gz", "the `file` to write")
+	out := flag.String("out", "../../snapshot/catalog.json.gz", "the `file` to write")
 	flag.Parse()
 	if err := generate(*resources, *out); err != nil {
 		log.Fatal(err)

@@ -10,8 +10,8 @@ import (
 	"github.com/samber/lo"
 	"github.com/samber/lo/mutable"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/acctest"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsfake"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/acctest"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
 // example is a published configuration that makes resources.

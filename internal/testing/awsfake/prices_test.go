@@ -17,8 +17,8 @@ import (
 	"github.com/samber/lo"
 	"github.com/shopspring/decimal"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsfake"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
 func listSpot(t *testing.T, fake *awsfake.Server, input ec2.DescribeSpotPriceHistoryInput) []ec2types.SpotPrice {

@@ -24,8 +24,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsfake"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/provider"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
 // Region is the one that Provider configures.

@@ -29,7 +29,7 @@ func findPrograms(b *testing.B) programs {
 	}
 	dir := b.TempDir()
 	build := exec.CommandContext(b.Context(), "go", "build", "-tags", "bench", "-trimpath", "-ldflags", "-s -w", "-o", dir,
-		module, module+"/internal/bench/nothing", module+"/internal/bench/meter")
+		module, module+"/internal/testing/bench/nothing", module+"/internal/testing/bench/meter")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		b.Fatalf("building the providers: %v\n%s", err, out)

@@ -1,4 +1,4 @@
-module github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot/generator
+module github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/generator
 
 go 1.26.5
 
