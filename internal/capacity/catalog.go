@@ -1,8 +1,11 @@
 package capacity
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 // Catalog is what one region sells, and where. It is shared between reads, so
@@ -105,4 +108,9 @@ func HasTags(tags, wanted map[string]string) bool {
 		}
 	}
 	return true
+}
+
+// JoinZones lists zones for a message.
+func JoinZones[Z fmt.Stringer](zones []Z) string {
+	return strings.Join(lo.Map(zones, func(z Z, _ int) string { return z.String() }), ", ")
 }

@@ -13,6 +13,7 @@ type TemplateRef struct {
 type LaunchTemplate struct {
 	ID, Name string
 	Created  time.Time
+	Tags     map[string]string
 }
 
 // TemplateVersion is what one version of a launch template fixes. Empty fields are left open.
@@ -26,7 +27,9 @@ type TemplateVersion struct {
 	SubnetID      string
 	MarketType    string
 	ReservationID string
-	ImageID       string
+	// ReservationGroupARN is the reservation group that it targets.
+	ReservationGroupARN string
+	ImageID             string
 	// Volumes maps device names to sizes in GiB.
 	Volumes map[string]int64
 }
@@ -38,11 +41,29 @@ type AutoScalingGroup struct {
 	Deleting bool
 	// InstanceTypes is the group's own list, in its order.
 	InstanceTypes []string
+	// Weights maps each type to its weighted capacity, and is empty if the group has none.
+	Weights map[string]int64
 	// AttributeBased is set when an override has requirements instead of a type.
 	AttributeBased bool
+	// Markets holds OnDemand, Spot or both, by the mixed instances policy. Without
+	// such a policy it is empty, and the template says which.
+	Markets   []Type
+	SubnetIDs []string
+	// Zones holds names, as this account spells them.
+	Zones []string
+	Size  GroupSize
+	Tags  map[string]string
 	// Template is zero for a group that uses a launch configuration.
 	Template TemplateRef
+	// OwnTemplates holds the template of each type that does not use the group's.
+	OwnTemplates map[string]TemplateRef
+	// ReservationTargets holds the reservations and reservation groups that the group
+	// itself targets, by ID or ARN. They take the place of its template's.
+	ReservationTargets []string
 }
+
+// GroupSize is the size that a group is set to, in its own units.
+type GroupSize struct{ Desired, Min, Max int64 }
 
 // NodeGroup is an EKS managed node group, in EKS's spellings.
 type NodeGroup struct {
@@ -56,6 +77,8 @@ type NodeGroup struct {
 	DiskSizeGiB       int64
 	SubnetIDs         []string
 	AutoScalingGroups []string
+	Size              GroupSize
+	Tags              map[string]string
 	// Template is zero when the group names none.
 	Template     TemplateRef
 	Labels       map[string]string

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/shopspring/decimal"
 )
 
@@ -132,3 +133,13 @@ var gibPerMiB = decimal.New(9765625, -10)
 
 // GiB converts mebibytes to gibibytes.
 func GiB(mib int64) decimal.Decimal { return decimal.NewFromInt(mib).Mul(gibPerMiB) }
+
+// Names returns the names of some types, in their order.
+func Names(types []*InstanceType) []string {
+	return lo.Map(types, func(t *InstanceType, _ int) string { return t.Name })
+}
+
+// DeviceThousandths counts the type's accelerators in thousandths, since some types have a part of one.
+func (t *InstanceType) DeviceThousandths() int64 {
+	return CountDevices(t.Accelerators).Shift(3).IntPart()
+}

@@ -2,10 +2,12 @@ package capacity
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ryanuber/go-glob"
+	"github.com/samber/lo"
 )
 
 // NameParts is what the name of an instance type says. A zero field is one
@@ -58,4 +60,28 @@ func AnyMatches[P ~string](patterns []P, name string) bool {
 		}
 	}
 	return false
+}
+
+// Matching returns the types that one of the patterns covers, or all if there is
+// no pattern. The types must be sorted by name, so that a pattern is tried only on
+// those that start as it does.
+func Matching(patterns []string, types []*InstanceType) []*InstanceType {
+	if len(patterns) == 0 {
+		return types
+	}
+	var matching []*InstanceType
+	for _, pattern := range patterns {
+		parts := strings.Split(pattern, "*")
+		longest := slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) })
+		first, _ := slices.BinarySearchFunc(types, parts[0], func(t *InstanceType, start string) int { return strings.Compare(t.Name, start) })
+		for _, t := range types[first:] {
+			if !strings.HasPrefix(t.Name, parts[0]) {
+				break
+			}
+			if strings.Contains(t.Name, longest) && Pattern(pattern).Matches(t.Name) {
+				matching = append(matching, t)
+			}
+		}
+	}
+	return lo.Uniq(matching)
 }

@@ -1,6 +1,9 @@
 package capacity
 
-import "github.com/shopspring/decimal"
+import (
+	"github.com/samber/lo"
+	"github.com/shopspring/decimal"
+)
 
 // Offering is a type in a zone at a capacity type and, if reserved, in one reservation.
 type Offering struct {
@@ -15,7 +18,7 @@ type Offering struct {
 	EffectivePrice decimal.NullDecimal
 	// Reservation is nil unless the capacity type is Reserved.
 	Reservation *Reservation
-	// Room is how many instances the reservation can hold for us.
+	// Room is the reservation's free count, plus our own instances in it.
 	Room int64
 }
 
@@ -26,6 +29,9 @@ func (o *Offering) ReservationID() string {
 	}
 	return o.Reservation.ID
 }
+
+// Market returns Spot or OnDemand. To a group, an instance in a reservation is on-demand.
+func (o *Offering) Market() Type { return lo.Ternary(o.CapacityType == Spot, Spot, OnDemand) }
 
 // MarketType returns the market type that a launch template needs, or "" for none.
 func (o *Offering) MarketType() string {

@@ -37,13 +37,18 @@ type Reservation struct {
 	OwnerID      string
 	InstanceType string
 	ZoneID       string
-	Platform     Platform
-	Tenancy      Tenancy
-	Type         ReservationType
-	Match        MatchCriteria
-	State        string
-	Total        int64
-	Available    int64
+	// ZoneName is set only where EC2 gave no ZoneID.
+	ZoneName  string
+	Platform  Platform
+	Tenancy   Tenancy
+	Type      ReservationType
+	Match     MatchCriteria
+	State     string
+	Total     int64
+	Available int64
+	// Requested is the size of a Capacity Block or a future-dated reservation that has
+	// not begun, when Total and Available are both 0. It is 0 if EC2 does not give it.
+	Requested int64
 	// Start and End are zero when EC2 gives none.
 	Start, End        time.Time
 	PlacementGroupARN string
@@ -51,4 +56,6 @@ type Reservation struct {
 	// Unlaunchable is set on UltraServer blocks that take no launches.
 	Unlaunchable bool
 	Tags         map[string]string
+	// GroupARNs holds the reservation groups that it is in, where those were looked up.
+	GroupARNs []string
 }
