@@ -8,6 +8,8 @@ import (
 
 // Partition is a group of regions with its own accounts and price list.
 type Partition struct {
+	// ID is the partition as an ARN spells it. Credentials work in one partition only.
+	ID string
 	// Currency is empty where only a price list can tell.
 	Currency string
 	// PricingRegion is the nearest region that serves the Pricing API, and is
@@ -15,30 +17,36 @@ type Partition struct {
 	PricingRegion string
 }
 
+// The IDs of the partitions that rules refer to.
+const (
+	CommercialPartition = "aws"
+	ChinaPartition      = "aws-cn"
+)
+
 // partitions is searched in order, so longer prefixes come first.
 var partitions = []struct {
 	prefix string
 	Partition
 }{
-	{"us-gov-", Partition{"USD", ""}},
-	{"us-iso-", Partition{"USD", "us-iso-east-1"}},
-	{"us-isob-", Partition{"USD", "us-isob-east-1"}},
-	{"us-isof-", Partition{"USD", "us-isof-south-1"}},
-	{"eu-isoe-", Partition{"", "eu-isoe-west-1"}},
-	{"eusc-", Partition{"", "eusc-de-east-1"}},
-	{"cn-", Partition{"CNY", "cn-northwest-1"}},
-	{"ap-", Partition{"USD", "ap-south-1"}},
-	{"eu-", Partition{"USD", "eu-central-1"}},
+	{"us-gov-", Partition{"aws-us-gov", "USD", ""}},
+	{"us-iso-", Partition{"aws-iso", "USD", "us-iso-east-1"}},
+	{"us-isob-", Partition{"aws-iso-b", "USD", "us-isob-east-1"}},
+	{"us-isof-", Partition{"aws-iso-f", "USD", "us-isof-south-1"}},
+	{"eu-isoe-", Partition{"aws-iso-e", "", "eu-isoe-west-1"}},
+	{"eusc-", Partition{"aws-eusc", "", "eusc-de-east-1"}},
+	{"cn-", Partition{ChinaPartition, "CNY", "cn-northwest-1"}},
+	{"ap-", Partition{CommercialPartition, "USD", "ap-south-1"}},
+	{"eu-", Partition{CommercialPartition, "USD", "eu-central-1"}},
 }
 
-// PartitionOf returns how a region is priced.
+// PartitionOf returns a region's partition, and how it is priced.
 func PartitionOf(region string) Partition {
 	for _, p := range partitions {
 		if strings.HasPrefix(region, p.prefix) {
 			return p.Partition
 		}
 	}
-	return Partition{"USD", "us-east-1"}
+	return Partition{CommercialPartition, "USD", "us-east-1"}
 }
 
 var regionName = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-[0-9]+$`)
