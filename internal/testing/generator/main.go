@@ -6,6 +6,7 @@ package main
 import (
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -46,14 +47,26 @@ var priceLists = []struct {
 func main() {
 	resources := flag.String("moto", "", "moto's `folder` moto/ec2/resources")
 	out := flag.String("out", "../../snapshot/catalog.json.gz", "the `file` to write")
+	wire := flag.String("fake", "../awsfake/testdata/instance_types.json.gz", "the `file` in which the fake keeps AWS's own records")
 	flag.Parse()
-	if err := generate(*resources, *out); err != nil {
+	if err := errors.Join(generate(*resources, *out), copyRecords(*resources, *wire)); err != nil {
 		log.Fatal(err)
 	}
 }
 
+// copyRecords gives the fake the records that the catalog was made from, unconverted.
+func copyRecords(resources, out string) error {
+	packed, err := os.ReadFile(filepath.Join(resources, recordsFile))
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(out, packed, 0o644)
+}
+
+const recordsFile = "instance_types.json.gz"
+
 func generate(resources, out string) error {
-	records, err := readPacked[map[string]ec2types.InstanceTypeInfo](filepath.Join(resources, "instance_types.json.gz"))
+	records, err := readPacked[map[string]ec2types.InstanceTypeInfo](filepath.Join(resources, recordsFile))
 	if err != nil {
 		return err
 	}
