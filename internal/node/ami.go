@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
@@ -149,3 +151,31 @@ func (f AMIFamily) eksAMIType(t *capacity.InstanceType) string {
 	}
 	return eksAMITypes[image{f, t.Architecture(), v}]
 }
+
+// AdoptedAMIType is EKSAMIType for a group that runs an AMI type on some types now.
+// That one stays, variant and all, unless the family or the new types call for another.
+func AdoptedAMIType(family AMIFamily, types []*capacity.InstanceType, deployed string, deployedTypes []*capacity.InstanceType) string {
+	own := EKSAMIType(family, types)
+	type need struct {
+		image
+		driven bool
+	}
+	imageOf := func(t *capacity.InstanceType, _ int) need {
+		v, driven := variantOf(t)
+		return need{image{architecture: t.Architecture(), variant: v}, driven}
+	}
+	switch {
+	case deployed == "" || FamilyOfAMIType(deployed) != cmp.Or(family, AL2023):
+		return own
+	case lo.Every(lo.Map(deployedTypes, imageOf), lo.Map(types, imageOf)):
+		return deployed
+	case own != "" && IsFIPS(deployed):
+		return own + fipsSuffix
+	}
+	return own
+}
+
+const fipsSuffix = "_FIPS"
+
+// IsFIPS reports whether an EKS AMI type is a FIPS variant.
+func IsFIPS(eksAMIType string) bool { return strings.HasSuffix(eksAMIType, fipsSuffix) }

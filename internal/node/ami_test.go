@@ -15,7 +15,7 @@ func TestFamiliesThatRunAType(t *testing.T) {
 	linux := []node.AMIFamily{node.AL2023, node.AL2, node.Bottlerocket, node.Custom}
 	for name, want := range map[string][]node.AMIFamily{
 		"m5.large":     node.AMIFamilies.Words,
-		"inf2.xlarge":  node.AMIFamilies.Words,
+		"inf1.xlarge":  node.AMIFamilies.Words,
 		"m6g.large":    linux,
 		"a1.large":     {node.AL2, node.Bottlerocket, node.Custom},
 		"g5g.xlarge":   {node.AL2023, node.Bottlerocket, node.Custom},

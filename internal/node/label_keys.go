@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agext/levenshtein"
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
@@ -96,19 +97,55 @@ var uncomputedLabels = map[string]string{
 	instancePrefix + "pods":            "it depends on kubelet's settings; use min_pods in the kubernetes block",
 }
 
+// autoModePrefix is how the pools of EKS Auto Mode spell instancePrefix.
+const autoModePrefix = eksPrefix + "instance-"
+
 // ParseLabelKey reads the key of a requirement.
 func ParseLabelKey(text string) (string, error) {
-	if key, err := labelKeys.Parse(text); err == nil {
+	folded := capacity.Kebab(text)
+	if name, ok := strings.CutPrefix(folded, autoModePrefix); ok {
+		folded = instancePrefix + name
+	}
+	if key, err := labelKeys.Parse(folded); err == nil {
 		return key, nil
 	}
-	folded := capacity.Kebab(text)
 	if reason, ok := uncomputedLabels[folded]; ok {
 		return "", fmt.Errorf("%s is a Karpenter label that this provider cannot compute: %s", folded, reason)
 	}
+	if key, ok := intendedKey(folded); ok {
+		return "", fmt.Errorf("%q is not a well-known label; did you mean %s?", text, key)
+	}
+	return "", fmt.Errorf("%q is not a well-known label. A label that a pool gives its own nodes "+
+		"is not about instance types, so leave it out", text)
+}
+
+// intendedKey returns the well-known key that an unknown one is a slip for.
+func intendedKey(unknown string) (key string, ok bool) {
 	// A missing or wrong prefix would outweigh the name, so only names are compared.
+	name := path.Base(unknown)
 	names := lo.Map(labelKeys.Words, func(key string, _ int) string { return path.Base(key) })
-	nearest := slices.Index(names, capacity.Nearest(path.Base(folded), names))
-	return "", fmt.Errorf("%q is not a well-known label; did you mean %s?", text, labelKeys.Words[nearest])
+	nearest := slices.Index(names, capacity.Nearest(name, names))
+	if misspells(name, names[nearest]) {
+		return labelKeys.Words[nearest], true
+	}
+	for i, key := range labelKeys.Words {
+		if misspells(name, strings.TrimPrefix(names[i], "instance-")) || strings.HasPrefix(unknown, key) {
+			return key, true
+		}
+	}
+	// Karpenter lets no pool have a label of its own under this prefix.
+	return labelKeys.Words[nearest], strings.HasPrefix(unknown, awsPrefix)
+}
+
+// misspells allows one edit in four letters, up to two, or letters out of order.
+// Any more would take a label such as role for zone.
+func misspells(text, word string) bool {
+	allowed := min(len(word)/4, 2)
+	if len(text) > len(word)+allowed {
+		return false
+	}
+	letters := func(s string) []byte { return slices.Sorted(slices.Values([]byte(s))) }
+	return levenshtein.Distance(text, word, nil) <= allowed || slices.Equal(letters(text), letters(word))
 }
 
 // IsOfferingLabel reports whether OfferingLabels, not Labels, gives the key its value.

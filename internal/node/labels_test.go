@@ -118,7 +118,12 @@ func TestParseLabelKey(t *testing.T) {
 	for text, words := range (stringMap{
 		"karpenter.k8s.aws/instance-famliy":   "did you mean " + node.LabelFamily + "?",
 		"instance-cpu":                        "did you mean " + node.LabelCPU + "?",
-		"eks.amazonaws.com/instance-category": "did you mean " + node.LabelCategory + "?",
+		"eks.amazonaws.com/instance-categroy": "did you mean " + node.LabelCategory + "?",
+		"kubernetes.io/acrh":                  "did you mean " + node.LabelArch + "?",
+		"kubernetes.io/architecture":          "did you mean " + node.LabelArch + "?",
+		"karpenter.k8s.aws/family":            "did you mean " + node.LabelFamily + "?",
+		"karpenter.k8s.aws/instance-gen":      "did you mean ",
+		"eks.amazonaws.com/instance-pods":     "min_pods",
 		"eks.amazonaws.com/capacityType":      "did you mean " + node.LabelCapacityType + "?",
 		"zone":                                "did you mean " + node.LabelZone + "?",
 		"":                                    "is not a well-known label",
@@ -127,5 +132,23 @@ func TestParseLabelKey(t *testing.T) {
 	}) {
 		_, err := node.ParseLabelKey(text)
 		wantError(t, text, err, words)
+	}
+}
+
+func TestAutoModeKeysAreKarpenters(t *testing.T) {
+	for key := range model(t, node.Settings{}, "g5.xlarge").Labels {
+		autoMode := strings.Replace(key, "karpenter.k8s.aws/instance-", "eks.amazonaws.com/instance-", 1)
+		if got, err := node.ParseLabelKey(autoMode); err != nil || got != key {
+			t.Errorf("%s: got %q, %v; want %s", autoMode, got, err, key)
+		}
+	}
+}
+
+func TestOwnLabelsAreToBeLeftOut(t *testing.T) {
+	for _, key := range []string{
+		"team", "role", "tier", "env", "gpu", "workload-type", "example.com/pool", "node-role.kubernetes.io/worker", "eks.amazonaws.com/nodegroup",
+	} {
+		_, err := node.ParseLabelKey(key)
+		wantError(t, key, err, "is not about instance types, so leave it out")
 	}
 }

@@ -1,6 +1,7 @@
 // Package node works out what an instance type offers as a Kubernetes node: its
-// pod limit, resources and labels. The formulas are Karpenter's, with the rules
-// of EKS managed node groups on top.
+// pod limit, resources and labels, and how many such nodes a workload needs. The
+// formulas are Karpenter's, or ones fitted to real nodes, with the rules of EKS
+// managed node groups on top.
 package node
 
 import (
@@ -31,6 +32,7 @@ type Observation struct {
 // Settings describes the image, kubelet and CNI of the nodes. The zero value is
 // AL2023 with its defaults.
 type Settings struct {
+	Estimate           Estimate
 	AMIFamily          AMIFamily
 	ManagedNodeGroup   bool
 	PrefixDelegation   bool
@@ -43,7 +45,8 @@ type Settings struct {
 	KubeReserved, SystemReserved Resources
 	EvictionHard                 map[string]Threshold
 
-	// VMMemoryOverheadPercent is 7.5 when null.
+	// VMMemoryOverheadPercent replaces the estimate of memory unless it is null,
+	// and an observation replaces both.
 	VMMemoryOverheadPercent decimal.NullDecimal
 	Observed                []Observation
 	// ImageID, when set, voids the observations that name another image.
@@ -88,6 +91,11 @@ func (s Settings) Model(t *capacity.InstanceType) (Node, error) {
 		return Node{}, errUnknownFacts
 	case !s.inRange():
 		return Node{}, errOutOfRange
+	}
+	if s.AMIFamily == Windows {
+		if err := s.checkWindowsNode(t); err != nil {
+			return Node{}, err
+		}
 	}
 	total, err := s.total(t)
 	if err != nil {
@@ -164,27 +172,7 @@ func (s Settings) observedMemory(t *capacity.InstanceType) (bytes int64, found b
 	return bytes, found
 }
 
-var defaultOverheadPercent = decimal.New(75, -1)
-
-func (s Settings) estimatedMemory(t *capacity.InstanceType) int64 {
-	size := t.MemoryMiB
-	if t.Architecture() == capacity.ARM64 {
-		// The kernel sets this much aside on Graviton.
-		size -= 64
-	}
-	percent := defaultOverheadPercent
-	if s.VMMemoryOverheadPercent.Valid {
-		percent = s.VMMemoryOverheadPercent.Decimal
-	}
-	return (size - percentOf(size, percent)) * mib
-}
-
-func (s Settings) storage(t *capacity.InstanceType) int64 {
-	if s.InstanceStoreRAID0 && t.LocalStorage.TotalGB > 0 {
-		return t.LocalStorage.TotalGB * 1e9
-	}
-	return cmp.Or(s.RootVolumeGiB, s.AMIFamily.defaultDiskGiB()) * gib
-}
+func (s Settings) rootVolumeGiB() int64 { return cmp.Or(s.RootVolumeGiB, s.AMIFamily.defaultDiskGiB()) }
 
 func (s Settings) resources(t *capacity.InstanceType, a amounts) Resources {
 	r := Resources{
@@ -194,8 +182,7 @@ func (s Settings) resources(t *capacity.InstanceType, a amounts) Resources {
 		ResourceEphemeralStorage: *resource.NewQuantity(a.storageBytes, resource.BinarySI),
 	}
 	for _, accelerator := range t.Accelerators {
-		// A slice of a GPU rounds down to none.
-		devices := accelerator.Count.IntPart()
+		devices := s.devices(accelerator)
 		switch {
 		case accelerator.Type == capacity.GPUAccelerator && gpuResources[accelerator.Manufacturer] != "":
 			r.add(gpuResources[accelerator.Manufacturer], devices)

@@ -74,6 +74,7 @@ func TestMaxPods(t *testing.T) {
 		{"prefixes and custom networking", "m5.large", node.Settings{PrefixDelegation: true, ReservedENIs: 1}, 290},
 		{"prefixes, managed", "m5.large", node.Settings{PrefixDelegation: true, ManagedNodeGroup: true}, 110},
 		{"prefixes need Nitro", "t2.medium", node.Settings{PrefixDelegation: true}, 17},
+		{"bare metal takes prefixes", "m5.metal", node.Settings{PrefixDelegation: true}, 15*49*16 + 2},
 		{"no cap unless managed", "m5.24xlarge", node.Settings{}, 737},
 		{"managed, 16 vCPUs", "m5.4xlarge", node.Settings{ManagedNodeGroup: true}, 110},
 		{"managed, 48 vCPUs", "m5.12xlarge", node.Settings{ManagedNodeGroup: true, PrefixDelegation: true}, 250},
@@ -148,12 +149,15 @@ func TestRAID0NeedsInstanceStore(t *testing.T) {
 	}
 }
 
-func TestManagedCapFreesNoMemory(t *testing.T) {
-	for _, family := range []node.AMIFamily{node.AL2023, node.Bottlerocket} {
-		plain := model(t, node.Settings{AMIFamily: family}, "m5.24xlarge")
-		managed := model(t, node.Settings{AMIFamily: family, ManagedNodeGroup: true}, "m5.24xlarge")
-		if got, want := managed.Allocatable.Strings()["memory"], plain.Allocatable.Strings()["memory"]; got != want || managed.MaxPods != 250 {
-			t.Errorf("%s: got %s for %d pods, want %s for 250", family, got, managed.MaxPods, want)
+// An m5.4xlarge has 234 pods by its interfaces, and 110 in a managed node group.
+func TestManagedCapFreesMemoryOnBottlerocketOnly(t *testing.T) {
+	for _, estimate := range node.Estimates.Words {
+		for family, wantMiB := range map[node.AMIFamily]int64{node.AL2023: 0, node.AL2: 0, node.Bottlerocket: 11 * (234 - 110)} {
+			plain := model(t, node.Settings{Estimate: estimate, AMIFamily: family}, "m5.4xlarge").Allocatable["memory"]
+			managed := model(t, node.Settings{Estimate: estimate, AMIFamily: family, ManagedNodeGroup: true}, "m5.4xlarge").Allocatable["memory"]
+			if freed := managed.Value() - plain.Value(); freed != wantMiB<<20 {
+				t.Errorf("%s, %s: the cap frees %d bytes, want %d MiB", estimate, family, freed, wantMiB)
+			}
 		}
 	}
 }

@@ -14,18 +14,22 @@ import (
 )
 
 func drawSettings(t *rapid.T) node.Settings {
-	return node.Settings{
-		AMIFamily:               rapid.SampledFrom(node.AMIFamilies.Words).Draw(t, "family"),
-		ManagedNodeGroup:        rapid.Bool().Draw(t, "managed"),
-		PrefixDelegation:        rapid.Bool().Draw(t, "prefixes"),
-		InstanceStoreRAID0:      rapid.Bool().Draw(t, "raid"),
-		KubeletMaxPods:          rapid.Int64Range(0, 400).Draw(t, "max pods"),
-		PodsPerCore:             rapid.Int64Range(0, 20).Draw(t, "per core"),
-		ReservedENIs:            rapid.Int64Range(0, 2).Draw(t, "reserved"),
-		RootVolumeGiB:           rapid.Int64Range(0, 500).Draw(t, "volume"),
-		SystemReserved:          reserve("memory", fmt.Sprint(rapid.IntRange(0, 2048).Draw(t, "system"), "Mi")),
-		VMMemoryOverheadPercent: percent(fmt.Sprint(rapid.IntRange(0, 200).Draw(t, "overhead"), "e-1")),
+	s := node.Settings{
+		Estimate:           rapid.SampledFrom(node.Estimates.Words).Draw(t, "estimate"),
+		AMIFamily:          rapid.SampledFrom(node.AMIFamilies.Words).Draw(t, "family"),
+		ManagedNodeGroup:   rapid.Bool().Draw(t, "managed"),
+		PrefixDelegation:   rapid.Bool().Draw(t, "prefixes"),
+		InstanceStoreRAID0: rapid.Bool().Draw(t, "raid"),
+		KubeletMaxPods:     rapid.Int64Range(0, 400).Draw(t, "max pods"),
+		PodsPerCore:        rapid.Int64Range(0, 20).Draw(t, "per core"),
+		ReservedENIs:       rapid.Int64Range(0, 2).Draw(t, "reserved"),
+		RootVolumeGiB:      rapid.Int64Range(0, 500).Draw(t, "volume"),
+		SystemReserved:     reserve("memory", fmt.Sprint(rapid.IntRange(0, 2048).Draw(t, "system"), "Mi")),
 	}
+	if rapid.Bool().Draw(t, "explicit overhead") {
+		s.VMMemoryOverheadPercent = percent(fmt.Sprint(rapid.IntRange(0, 200).Draw(t, "overhead"), "e-1"))
+	}
+	return s
 }
 
 func drawNode(t *rapid.T, s node.Settings, types []*capacity.InstanceType) (*capacity.InstanceType, node.Node) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/samber/lo"
 	"github.com/shopspring/decimal"
@@ -44,10 +45,16 @@ const (
 // Kubernetes' parser works out every digit of 1e999999999.
 var hugeExponent = regexp.MustCompile(`[0-9.][eE][-+]?[0-9]{3,}$`)
 
+// computed is a fraction that Terraform has worked out, such as 1.1 * 1.5, with its binary noise.
+var computed = regexp.MustCompile(`^([0-9]{1,16}\.[0-9]{30,200})([a-zA-Z]{0,2})$`)
+
 // ParseQuantity reads a Kubernetes quantity from 0 to 1Pi. Case matters, since
 // m and M are different units.
 func ParseQuantity(text string) (resource.Quantity, error) {
 	text = strings.TrimSpace(text)
+	if parts := computed.FindStringSubmatch(text); parts != nil && len(text) > maxQuantityLength {
+		text = decimal.RequireFromString(parts[1]).Round(9).String() + parts[2]
+	}
 	if len(text) > maxQuantityLength {
 		return resource.Quantity{}, fmt.Errorf("a quantity of %d characters is too long", len(text))
 	}
@@ -81,6 +88,16 @@ func ParseBytes(text string) (resource.Quantity, error) {
 	q, err := ParseQuantity(text)
 	if text = strings.TrimSpace(text); err == nil && strings.HasSuffix(text, "m") {
 		return resource.Quantity{}, fmt.Errorf("%s is in thousandths of a byte; for mebibytes write %sMi", text, text[:len(text)-1])
+	}
+	return q, err
+}
+
+// ParseRequestedBytes also refuses a small number without a unit, which is always a slip for Mi or Gi.
+func ParseRequestedBytes(text string) (resource.Quantity, error) {
+	const fewestBytes = 1 << 16
+	q, err := ParseBytes(text)
+	if text = strings.TrimSpace(text); err == nil && !q.IsZero() && q.CmpInt64(fewestBytes) < 0 && !strings.ContainsFunc(text, unicode.IsLetter) {
+		return resource.Quantity{}, fmt.Errorf("%s is in bytes; add a unit, as in 512Mi or 6Gi", lo.Ellipsis(text, maxQuantityLength))
 	}
 	return q, err
 }

@@ -67,11 +67,16 @@ func deliberateDifferences(t *testing.T, it *capacity.InstanceType, want, got ma
 	}
 }
 
-func TestReferenceLabelsAndAllocatable(t *testing.T) {
-	var table map[string]struct{ Labels, Resources map[string]string }
+func karpenterTable(t *testing.T) (table map[string]struct{ Labels, Resources map[string]string }) {
+	t.Helper()
 	if err := json.NewDecoder(reference.Open(t, "karpenter-labels-and-allocatable.json.gz")).Decode(&table); err != nil {
 		t.Fatal(err)
 	}
+	return table
+}
+
+func TestReferenceLabelsAndAllocatable(t *testing.T) {
+	table := karpenterTable(t)
 	compared := 0
 	for _, it := range allTypes(t) {
 		want, ok := table[it.Name]
