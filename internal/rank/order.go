@@ -1,0 +1,86 @@
+package rank
+
+import (
+	"cmp"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+)
+
+// A mean is carried to meanPlaces, and a total made from one to totalPlaces. Both are far finer than any price.
+const (
+	meanPlaces  = 30
+	totalPlaces = 18
+)
+
+// standing is what a type or an offering is ordered by.
+type standing struct {
+	cost, listPrice decimal.NullDecimal
+	// nodes is 0 unless pods set the size.
+	nodes int64
+	*capacity.InstanceType
+}
+
+// compareStanding orders by cost, fewer nodes, list price, newer generation and name.
+func compareStanding(a, b standing) int {
+	if order := ComparePrices(a.cost, b.cost); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.nodes, b.nodes), ComparePrices(a.listPrice, b.listPrice), cmp.Compare(b.Generation, a.Generation), cmp.Compare(a.Name, b.Name))
+}
+
+// compareOfferings is the total order of offerings.
+func compareOfferings(a, b *Offering) int {
+	if order := compareStanding(standing{a.Cost, a.Price, a.Size.nodes(), a.InstanceType}, standing{b.Cost, b.Price, b.Size.nodes(), b.InstanceType}); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.Zone.ID, b.Zone.ID), cmp.Compare(a.CapacityType, b.CapacityType), cmp.Compare(a.ReservationID(), b.ReservationID()))
+}
+
+// ComparePrices puts an unknown price last.
+func ComparePrices(a, b decimal.NullDecimal) int {
+	switch {
+	case a.Valid && b.Valid:
+		return a.Decimal.Cmp(b.Decimal)
+	case a.Valid:
+		return -1
+	case b.Valid:
+		return 1
+	}
+	return 0
+}
+
+// SumPrices is unknown if any part is, and if there are no parts.
+func SumPrices[T any](items []T, price func(T) decimal.NullDecimal) decimal.NullDecimal {
+	sum := decimal.Zero
+	for _, item := range items {
+		part := price(item)
+		if !part.Valid {
+			return decimal.NullDecimal{}
+		}
+		sum = sum.Add(part.Decimal)
+	}
+	return decimal.NullDecimal{Decimal: sum, Valid: len(items) > 0}
+}
+
+// Times multiplies a price that may be unknown. The price can be a mean that was
+// rounded, so the product is rounded to fewer places, at which it is exact again.
+func Times(price decimal.NullDecimal, count int64) decimal.NullDecimal {
+	product := price.Decimal.Mul(decimal.NewFromInt(count))
+	if product.Exponent() <= -meanPlaces {
+		product = product.Round(totalPlaces)
+	}
+	return decimal.NullDecimal{Decimal: product, Valid: price.Valid}
+}
+
+// MeanPrice is unknown if any part is, and if there are no parts.
+func MeanPrice[T any](items []T, price func(T) decimal.NullDecimal) decimal.NullDecimal {
+	sum := SumPrices(items, price)
+	if sum.Valid && len(items) > 1 {
+		sum.Decimal = sum.Decimal.DivRound(decimal.NewFromInt(int64(len(items))), meanPlaces)
+	}
+	return sum
+}
+
+func effectivePrice(o *Offering) decimal.NullDecimal { return o.EffectivePrice }
