@@ -59,7 +59,7 @@ func (c *Client) instances(ctx context.Context, region string, by ec2types.Filte
 func convertInstance(i ec2types.Instance) capacity.Instance {
 	converted := capacity.Instance{
 		ID:                  aws.ToString(i.InstanceId),
-		Name:                tagMap(i.Tags)[nameTag],
+		Tags:                tagMap(i.Tags),
 		InstanceType:        string(i.InstanceType),
 		Zone:                aws.ToString(lo.FromPtr(i.Placement).AvailabilityZone),
 		SubnetID:            aws.ToString(i.SubnetId),

@@ -2,11 +2,18 @@ package capacity
 
 import "time"
 
+// The tags that name an instance, and those by which EC2 marks what launched it.
+const (
+	NameTag             = "Name"
+	AutoScalingGroupTag = "aws:autoscaling:groupName"
+	LaunchTemplateTag   = "aws:ec2launchtemplate:id"
+	FleetTag            = "aws:ec2:fleet-id"
+)
+
 // Instance is an EC2 instance, in any state.
 type Instance struct {
-	ID string
-	// Name is the Name tag.
-	Name         string
+	ID           string
+	Tags         map[string]string
 	InstanceType string
 	// Zone is a name, as this account spells it.
 	Zone     string
@@ -14,11 +21,15 @@ type Instance struct {
 	// Lifecycle is empty for on-demand, else spot, capacity-block and so on.
 	Lifecycle string
 	State     string
+	// StateReason is EC2's code for its last change of state, such as Client.UserInitiatedShutdown.
+	StateReason string
 	// ReservationID is the reservation that it runs in, whether or not it asked for it.
 	ReservationID string
 	// TargetReservationID is the reservation that it asked for.
 	TargetReservationID string
-	LaunchTime          time.Time
+	// TargetReservationGroupARN is the reservation group that it asked for.
+	TargetReservationGroupARN string
+	LaunchTime                time.Time
 }
 
 // Running reports whether the instance takes up capacity.
@@ -26,6 +37,11 @@ func (i Instance) Running() bool { return i.State == "pending" || i.State == "ru
 
 // Gone reports whether the instance is terminated, or about to be.
 func (i Instance) Gone() bool { return i.State == "shutting-down" || i.State == "terminated" }
+
+// FailedToLaunch reports an instance that EC2 accepted, and then ended because it could not start it.
+func (i Instance) FailedToLaunch() bool {
+	return i.StateReason == "Server.InsufficientInstanceCapacity" || i.StateReason == "Server.InternalError"
+}
 
 // Market returns Spot or OnDemand.
 func (i Instance) Market() Type {

@@ -155,7 +155,7 @@ func (f *finder) instance(ctx context.Context) (*selection.Deployed, error) {
 	instances, err := live(ctx, f.Region, &f.namedInstances, prefix, Need{"instances", f.argument}, func(ctx context.Context) ([]capacity.Instance, error) {
 		return f.client.InstancesNamed(ctx, f.name, prefix)
 	})
-	instances = lo.Filter(instances, func(i capacity.Instance, _ int) bool { return !i.Gone() && f.keep.Name.Matches(i.Name) })
+	instances = lo.Filter(instances, func(i capacity.Instance, _ int) bool { return !i.Gone() && f.keep.Name.Matches(i.Tags[capacity.NameTag]) })
 	switch len(instances) {
 	case 0:
 		return nil, err
