@@ -61,7 +61,7 @@ func (c *Client) convertFleet(f ec2types.FleetData) Fleet {
 		overrides := lo.FromPtr(lo.FromPtr(failed.LaunchTemplateAndOverrides).Overrides)
 		fleet.Evidence.Failures = append(fleet.Evidence.Failures, shortage.Failure{
 			Pool:     fleet.pool(overrides, failed.Lifecycle),
-			Confined: aws.ToString(lo.FromPtr(overrides.Placement).GroupName) != "",
+			Isolated: aws.ToString(lo.FromPtr(overrides.Placement).GroupName) != "",
 			Code:     aws.ToString(failed.ErrorCode),
 			Message:  c.secrets.redact(aws.ToString(failed.ErrorMessage)),
 			Source:   shortage.FleetSource(fleet.ID),

@@ -76,7 +76,7 @@ func TestTrailEvents_waitsItsTurn(t *testing.T) {
 	}
 }
 
-func TestConvertSpotRequest_confined(t *testing.T) {
+func TestConvertSpotRequest_isolated(t *testing.T) {
 	client := &Client{secrets: &secrets{}}
 	for placement, want := range map[*ec2types.SpotPlacement]bool{
 		nil:                                  false,
@@ -85,8 +85,8 @@ func TestConvertSpotRequest_confined(t *testing.T) {
 		{GroupName: new("hpc")}:              true,
 	} {
 		request := ec2types.SpotInstanceRequest{LaunchSpecification: &ec2types.LaunchSpecification{Placement: placement}}
-		if got := client.convertSpotRequest(request).Confined; got != want {
-			t.Errorf("%+v: confined = %t", placement, got)
+		if got := client.convertSpotRequest(request).Isolated; got != want {
+			t.Errorf("%+v: isolated = %t", placement, got)
 		}
 	}
 }

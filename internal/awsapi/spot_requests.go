@@ -43,7 +43,7 @@ func (c *Client) convertSpotRequest(r ec2types.SpotInstanceRequest) shortage.Spo
 			ZoneID:       cmp.Or(aws.ToString(r.LaunchedAvailabilityZoneId), aws.ToString(placement.AvailabilityZoneId)),
 			SubnetID:     cmp.Or(aws.ToString(launch.SubnetId), aws.ToString(lo.FirstOrEmpty(launch.NetworkInterfaces).SubnetId)),
 		},
-		Confined:    aws.ToString(placement.GroupName) != "" || cmp.Or(placement.Tenancy, ec2types.TenancyDefault) != ec2types.TenancyDefault,
+		Isolated:    aws.ToString(placement.GroupName) != "" || cmp.Or(placement.Tenancy, ec2types.TenancyDefault) != ec2types.TenancyDefault,
 		Code:        aws.ToString(status.Code),
 		Message:     c.secrets.redact(aws.ToString(status.Message)),
 		HasInstance: aws.ToString(r.InstanceId) != "",

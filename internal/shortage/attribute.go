@@ -3,12 +3,15 @@ package shortage
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
-// AWS's codes that have a scope.
+// The codes of AWS that can block capacity.
 const (
 	codeNoStock         = "InsufficientInstanceCapacity"
 	codeUnfulfillable   = "UnfulfillableCapacity"
@@ -23,85 +26,136 @@ const (
 	codeReservationFull = "ReservationCapacityExceeded"
 )
 
+// Only failures that are known to be unrelated to capacity are left out of a
+// report: a throttled or denied call, a dry run, and an ID that does not exist.
 var (
-	// These codes may be about capacity, but have no scope that is safe to block.
-	// A reclaimed spot instance is among them: it was no launch that failed.
-	vagueCode = regexp.MustCompile(`^(?:Insufficient\w*Capacity\w*|MaxFleetCountExceeded|InstanceLimitExceeded|instance-\w+-no-capacity|` + CodeUnreadable + `)$`)
-	vagueText = regexp.MustCompile(`(?i)capacity|quota|limit on the number`)
+	unrelatedCode = regexp.MustCompile(`^(?:RequestLimitExceeded|RequestThrottled|Throttling\w*|UnauthorizedOperation|AccessDenied\w*|AuthFailure|DryRunOperation|` +
+		`Invalid(?:AMIID|Group|GroupId|KeyPair|LaunchTemplateId|LaunchTemplateName|Snapshot|SubnetID)\.(?:\w*NotFound\w*|Malformed\w*))$`)
+	unrelatedText = regexp.MustCompile(`(?i)not authorized to|\brequest limit exceeded|\brate exceeded`)
 )
 
-// finding is one failure, understood.
-type finding struct {
+// attribution is what one failure shows.
+type attribution struct {
 	code string
-	// scope is zero when the failure blocks nothing.
-	scope         capacity.Scope
-	aboutCapacity bool
+	// unrelated is set for a failure that a report leaves out.
+	unrelated bool
+	// scopes is empty when the failure blocks nothing.
+	scopes []capacity.Scope
+	lacks  lacking
+	// candidates holds the specifications that could have made the launch.
+	candidates Definition
 }
 
-func attribute(failure Failure) finding {
-	read := readMessage(failure.Message)
-	// CloudTrail says whose fault an error was.
-	code := strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(failure.Code), "Server."), "Client.")
-	code = cmp.Or(code, read.code, read.implied)
-	if code == "" && oneLine(failure.Message) == "" {
-		code = CodeUnreadable
+// lacking marks the parts of a scope that neither the record nor the definition gives.
+type lacking struct{ instanceType, market, place, reservation bool }
+
+func (a attribution) neededTemplates() []capacity.TemplateRef {
+	return lo.FilterMap(a.candidates, func(s Specification, _ int) (capacity.TemplateRef, bool) {
+		return s.Template, s.templateMayGive(a.lacks)
+	})
+}
+
+func attribute(failure Failure) attribution {
+	message := parseMessage(failure.Message)
+	found := attribution{code: codeOf(failure, message)}
+	recorded := message.completedBy(failure.Pool)
+	found.candidates = failure.Definition.narrowedTo(recorded)
+	pool := found.candidates.complete(recorded)
+	if slices.Contains(message.suggestedZones, pool.Zone) {
+		pool.Zone, pool.SubnetID = "", ""
 	}
-	pool := read.over(failure.Pool)
-	found := finding{code: code, aboutCapacity: true}
-	switch code {
-	case codeUnfulfillable, codeSpotNoStock, codeSpotOverbooked:
-		pool.CapacityType = cmp.Or(pool.CapacityType, capacity.Spot)
-		fallthrough
-	case codeNoStock:
-		if !failure.Confined && !read.confined && pool.CapacityType != capacity.Reserved {
-			found.scope = poolScope(pool)
+	isolated := failure.Isolated || message.isolated || slices.ContainsFunc(found.candidates, func(s Specification) bool { return s.Isolated })
+
+	switch cause := causeOf(found.code, message); {
+	case unrelatedCode.MatchString(found.code), found.code == "" && unrelatedText.MatchString(oneLine(failure.Message)):
+		found.unrelated = true
+	case message.aboutRequest:
+		// The pool that the record names may be healthy.
+	case cause == codeNoStock, cause == codeUnfulfillable, cause == codeUnsupported:
+		// Neither a placement group, dedicated hardware nor a reservation draws on the shared pool.
+		if !isolated && pool.CapacityType != capacity.Reserved {
+			found.scopes, found.lacks = poolScopes(pool, cause, message, found.candidates)
 		}
-	case codeUnsupported, codeBadFleet:
-		// Both codes also refuse settings, which says nothing about the zone.
-		if read.implied == codeUnsupported || (code == codeUnsupported && failure.Message == "") {
-			pool.CapacityType = ""
-			found.scope = poolScope(pool)
-		} else {
-			found.aboutCapacity = code == codeUnsupported
-		}
-	case codeSpotQuota:
-		found.scope = quotaScope(pool.InstanceType, capacity.Spot)
-	case codeVCPUQuota:
-		found.scope = quotaScope(pool.InstanceType, pool.CapacityType)
-	case codeNoSpotRole:
+	case cause == codeSpotQuota:
+		pool.CapacityType = capacity.Spot
+		found.scopes, found.lacks = quotaScopes(pool, found.candidates)
+	case cause == codeVCPUQuota:
+		found.scopes, found.lacks = quotaScopes(pool, found.candidates)
+	case cause == codeNoSpotRole:
 		// An on-demand launch can only have lacked the role of some other service.
 		if cmp.Or(pool.CapacityType, capacity.Spot) == capacity.Spot {
-			found.scope.CapacityType = capacity.Spot
+			found.scopes = []capacity.Scope{{CapacityType: capacity.Spot}}
 		}
-	case codeSubnetFull:
-		found.scope.SubnetID = pool.SubnetID
-	case codeReservationFull:
-		found.scope.ReservationID = pool.ReservationID
-	case "":
-		found.aboutCapacity = vagueText.MatchString(oneLine(failure.Message))
-	default:
-		found.aboutCapacity = vagueCode.MatchString(code)
+		found.lacks.market = pool.CapacityType == ""
+	case cause == codeSubnetFull:
+		found.scopes, found.lacks.place = lo.Compact([]capacity.Scope{{SubnetID: pool.SubnetID}}), pool.SubnetID == ""
+	case cause == codeReservationFull:
+		found.scopes, found.lacks.reservation = lo.Compact([]capacity.Scope{{ReservationID: pool.ReservationID}}), pool.ReservationID == ""
 	}
 	return found
 }
 
-// poolScope needs a type and a place. Stock belongs to a zone, so the subnet
-// only stands in for a zone that is not known.
-func poolScope(pool Pool) capacity.Scope {
-	if pool.InstanceType == "" || (pool.Zone == "" && pool.SubnetID == "") {
-		return capacity.Scope{}
+// codeOf returns the code to report: the record's, or else the one that the message gives.
+func codeOf(failure Failure, message parsedMessage) string {
+	code := cmp.Or(strings.TrimSpace(failure.Code), message.code, message.impliedCode)
+	if code == "" && message.empty {
+		return CodeUnreadable
 	}
-	scope := capacity.Scope{InstanceType: capacity.Pattern(pool.InstanceType), Zone: pool.Zone, CapacityType: pool.CapacityType}
-	if pool.Zone == "" {
-		scope.SubnetID = pool.SubnetID
-	}
-	return scope
+	// CloudTrail and termination reasons put whose fault it was before the code.
+	return strings.TrimPrefix(strings.TrimPrefix(code, "Server."), "Client.")
 }
 
-func quotaScope(instanceType string, market capacity.Type) capacity.Scope {
-	parts, _ := capacity.ParseName(instanceType)
-	if parts.QuotaClass() == "" || (market != capacity.OnDemand && market != capacity.Spot) {
-		return capacity.Scope{}
+// causeOf maps the codes that mean the same thing to one of them, and uses the
+// message where a code has several meanings. It returns "" for a refused setting.
+func causeOf(code string, message parsedMessage) string {
+	switch code {
+	case codeNoStock, codeUnfulfillable:
+		return lo.Ternary(message.impliedCode == codeReservationFull, codeReservationFull, code)
+	case codeSpotNoStock, codeSpotOverbooked:
+		return codeUnfulfillable
+	case codeUnsupported, codeBadFleet:
+		notOffered := message.impliedCode == codeUnsupported || (code == codeUnsupported && message.empty)
+		return lo.Ternary(notOffered, codeUnsupported, "")
 	}
-	return capacity.Scope{InstanceType: capacity.Pattern(instanceType), QuotaClass: parts.QuotaClass(), CapacityType: market}
+	return code
+}
+
+// poolScopes blocks a type in a zone. Capacity belongs to a zone, so a subnet
+// only stands in for a zone that is not known.
+func poolScopes(pool Pool, cause string, message parsedMessage, candidates Definition) ([]capacity.Scope, lacking) {
+	lacks := lacking{instanceType: pool.InstanceType == "", market: pool.CapacityType == "", place: pool.Zone == "" && pool.SubnetID == ""}
+	if lacks.instanceType || (lacks.place && !message.everyZone) {
+		return nil, lacks
+	}
+	if cause == codeUnfulfillable {
+		pool.CapacityType = cmp.Or(pool.CapacityType, capacity.Spot)
+	}
+	places := []Pool{pool}
+	if lacks.place {
+		// A pool without a place covers every zone.
+		places = lo.CoalesceSliceOrEmpty(candidates.places(), places)
+	}
+	return lo.Map(places, func(place Pool, _ int) capacity.Scope {
+		return capacity.Scope{
+			InstanceType: capacity.Pattern(pool.InstanceType), CapacityType: pool.CapacityType,
+			Zone: place.Zone, SubnetID: lo.Ternary(place.Zone == "", place.SubnetID, ""),
+		}
+	}), lacks
+}
+
+// quotaScopes blocks a quota class in one market. The class can be known when the type is not.
+func quotaScopes(pool Pool, candidates Definition) ([]capacity.Scope, lacking) {
+	class := quotaClassOf(pool.InstanceType)
+	if pool.InstanceType == "" {
+		class = candidates.quotaClass()
+	}
+	if class == "" || (pool.CapacityType != capacity.OnDemand && pool.CapacityType != capacity.Spot) {
+		return nil, lacking{instanceType: class == "" && pool.InstanceType == "", market: pool.CapacityType == ""}
+	}
+	return []capacity.Scope{{InstanceType: capacity.Pattern(pool.InstanceType), QuotaClass: class, CapacityType: pool.CapacityType}}, lacking{}
+}
+
+func quotaClassOf(instanceType string) capacity.QuotaClass {
+	parts, _ := capacity.ParseName(instanceType)
+	return parts.QuotaClass()
 }

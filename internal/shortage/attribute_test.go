@@ -25,6 +25,12 @@ var (
 const (
 	noStock    = "We do not have sufficient m5.large capacity in the Availability Zone you requested (us-west-2a). Try choosing us-west-2b, us-west-2c."
 	notOffered = "The instance type (m5.large) is not supported in your requested Availability Zone (us-west-2a)."
+
+	noSpot       = "There is no Spot capacity available that matches your request."
+	noStockAtAll = "We currently do not have sufficient m5.large capacity in zones with support for 'gp3' volumes."
+	overQuota    = "You asked for more than your current vCPU limit of 32 allows."
+	filler       = "Failed to fulfill capacity. Please review errors in the response."
+	belowMinimum = "Unable to fulfill request due to MinTargetCapacity constraints."
 )
 
 // outcome is a report without its texts and times.
@@ -80,7 +86,9 @@ func TestScopeOfEachCode(t *testing.T) {
 		{codeNoStock, Pool{InstanceType: "m5.large", Zone: "us-west-2a", CapacityType: capacity.Reserved}, vague(codeNoStock)},
 		{codeUnfulfillable, unknownMarket, blocks(spotScope)},
 		{codeUnfulfillable, onDemandPool, blocks(onDemandScope)},
-		{codeUnsupported, spotPool, blocks(anyScope)},
+		{codeUnsupported, spotPool, blocks(spotScope)},
+		{codeUnsupported, onDemandPool, blocks(onDemandScope)},
+		{codeUnsupported, unknownMarket, blocks(anyScope)},
 		{codeVCPUQuota, gpu, blocks(capacity.Scope{InstanceType: "g5.xlarge", QuotaClass: "g-and-vt", CapacityType: capacity.OnDemand})},
 		{codeVCPUQuota, unknownMarket, vague(codeVCPUQuota)},
 		{codeVCPUQuota, Pool{CapacityType: capacity.OnDemand}, vague(codeVCPUQuota)},
@@ -98,9 +106,14 @@ func TestScopeOfEachCode(t *testing.T) {
 		{"RequestLimitExceeded", spotPool, outcome{}},
 		{"UnauthorizedOperation", spotPool, outcome{}},
 		{"Client.DryRunOperation", spotPool, outcome{}},
-		{"InvalidParameterValue", spotPool, outcome{}},
-		{"SpotMaxPriceTooLow", spotPool, outcome{}},
-		{codeBadFleet, spotPool, outcome{}},
+		{"InvalidAMIID.NotFound", spotPool, outcome{}},
+		{"InvalidCapacityReservationId.NotFound", spotPool, vague("InvalidCapacityReservationId.NotFound")},
+		{"InvalidParameterValue", spotPool, vague("InvalidParameterValue")},
+		{"SpotMaxPriceTooLow", spotPool, vague("SpotMaxPriceTooLow")},
+		{"Client.VolumeLimitExceeded", spotPool, vague("VolumeLimitExceeded")},
+		{"PendingVerification", spotPool, vague("PendingVerification")},
+		{"NotYetInvented", spotPool, vague("NotYetInvented")},
+		{codeBadFleet, spotPool, vague(codeBadFleet)},
 	}
 	for _, test := range tests {
 		t.Run(test.code, func(t *testing.T) { expect(t, failed(Failure{Pool: test.pool, Code: test.code}), test.want) })
@@ -125,24 +138,48 @@ var messageTests = map[string]struct {
 		vague(codeNoStock),
 	},
 	"pattern for a type": {Failure{Message: strings.Replace(noStock, "m5.large", "m5.*", 1)}, vague(codeNoStock)},
-	"type alone":         {Failure{Message: "We do not have sufficient m5.large capacity in zones with support for 'gp3'."}, vague(codeNoStock)},
+	"type alone":         {Failure{Message: "We do not have sufficient m5.large capacity."}, vague(codeNoStock)},
 	"market alone":       {Failure{Message: "There is no Spot capacity available."}, vague(codeNoStock)},
 	"market from text": {
 		Failure{Message: "There is no Spot capacity available.", Pool: Pool{InstanceType: "m5.large", Zone: "us-west-2a"}},
 		blocks(spotScope),
 	},
 	"spread group":     {Failure{Code: codeNoStock, Message: "The spread placement group is full.", Pool: spotPool}, vague(codeNoStock)},
-	"confined":         {Failure{Message: noStock, Confined: true}, vague(codeNoStock)},
+	"isolated":         {Failure{Message: noStock, Isolated: true}, vague(codeNoStock)},
 	"not offered":      {Failure{Message: notOffered}, blocks(anyScope)},
-	"fleet unoffered":  {Failure{Message: "Could not launch Spot Instances. InvalidFleetConfiguration - " + notOffered}, blocks(anyScope)},
+	"fleet unoffered":  {Failure{Message: "Could not launch Spot Instances. InvalidFleetConfiguration - " + notOffered}, blocks(spotScope)},
 	"refused setting":  {Failure{Code: codeUnsupported, Message: "Hibernation is not supported.", Pool: spotPool}, vague(codeUnsupported)},
 	"quota, no type":   {Failure{Message: "Could not launch On-Demand Instances. VcpuLimitExceeded - Over your current vCPU limit of 32."}, vague(codeVCPUQuota)},
 	"full subnet":      {Failure{Message: "There are not enough free addresses in subnet 'subnet-0b'.", Pool: spotPool}, blocks(capacity.Scope{SubnetID: "subnet-0b"})},
 	"full reservation": {Failure{Code: codeReservationFull, Message: "cr-0123456789abcdef0 is full."}, blocks(capacity.Scope{ReservationID: "cr-0123456789abcdef0"})},
 	"two reservations": {Failure{Code: codeReservationFull, Message: "cr-00000001 or cr-00000002 is full."}, vague(codeReservationFull)},
 	"unknown wording":  {Failure{Message: "Capacity is tight.", Pool: spotPool}, vague("")},
-	"price cap":        {Failure{Message: "Your Spot request price of 0.01 is lower than needed.", Pool: spotPool}, outcome{}},
-	"account plan":     {Failure{Message: "This type is not eligible for Free Tier.", Pool: spotPool}, outcome{}},
+	"price cap":        {Failure{Message: "Your Spot request price of 0.01 is lower than needed.", Pool: spotPool}, vague("")},
+	"account plan":     {Failure{Message: "This type is not eligible for Free Tier.", Pool: spotPool}, vague("")},
+
+	"not recognised":        {Failure{Message: "Something new went wrong.", Pool: spotPool}, vague("")},
+	"denied, no code":       {Failure{Message: "You are not authorized to perform this operation.", Pool: spotPool}, outcome{}},
+	"throttled, no code":    {Failure{Message: "Request limit exceeded.", Pool: spotPool}, outcome{}},
+	"filler":                {Failure{Code: codeUnfulfillable, Message: filler, Pool: spotPool}, vague(codeUnfulfillable)},
+	"filler in a group":     {Failure{Message: "Could not launch Spot Instances. UnfulfillableCapacity - " + filler, Pool: spotPool}, vague(codeUnfulfillable)},
+	"fleet's minimum":       {Failure{Code: codeUnfulfillable, Message: belowMinimum, Pool: spotPool}, vague(codeUnfulfillable)},
+	"minimum, other code":   {Failure{Code: codeNoStock, Message: belowMinimum, Pool: onDemandPool}, vague(codeNoStock)},
+	"unfulfillable pool":    {Failure{Message: "Unable to fulfill capacity due to your request configuration.", Pool: spotPool}, blocks(spotScope)},
+	"isolated, unoffered":   {Failure{Message: notOffered, Isolated: true}, vague(codeUnsupported)},
+	"every zone":            {Failure{Message: noStockAtAll}, blocks(capacity.Scope{InstanceType: "m5.large"})},
+	"all but the suggested": {Failure{Message: noStockAtAll + " Try choosing us-west-2b."}, vague(codeNoStock)},
+	"volume type":           {Failure{Message: strings.Replace(noStock, "m5.large", "gp3", 1), Pool: spotPool}, vague("")},
+	"host":                  {Failure{Message: "Insufficient capacity on the host.", Pool: onDemandPool}, vague("")},
+	"reservation, as stock": {Failure{Code: codeNoStock, Message: "The reservation does not have sufficient free capacity.", Pool: onDemandPool}, vague(codeNoStock)},
+
+	"old: no stock":       {Failure{Message: "Insufficient capacity. Launching EC2 instance failed.", Pool: onDemandPool}, blocks(onDemandScope)},
+	"old: no type":        {Failure{Message: strings.Replace(noStock, "m5.large ", "", 1), Pool: Pool{InstanceType: "m5.large"}}, blocks(anyScope)},
+	"old: no spot":        {Failure{Message: "There is no capacity available that matches your request.", Pool: spotPool}, blocks(spotScope)},
+	"old: instance limit": {Failure{Message: "You have requested more instances (21) than your current instance limit of 20 allows.", Pool: onDemandPool}, vague("")},
+	"old: retired zone":   {Failure{Message: "The requested Availability Zone is no longer supported.", Pool: onDemandPool}, vague("")},
+	"old: configuration":  {Failure{Message: "The requested configuration is currently not supported.", Pool: onDemandPool}, vague("")},
+	"termination reason":  {Failure{Message: "Termination Reason: Client.VolumeLimitExceeded: Too many.", Pool: onDemandPool}, vague("VolumeLimitExceeded")},
+	"quoted exception":    {Failure{Message: "None left. (Service: AmazonEC2; Error Code: InsufficientInstanceCapacity; Request ID: 1)", Pool: spotPool}, blocks(spotScope)},
 }
 
 func TestMessages(t *testing.T) {
@@ -189,12 +226,27 @@ func FuzzMessage(f *testing.F) {
 	for _, test := range messageTests {
 		f.Add(test.failure.Code, test.failure.Message, `{"Availability Zone":"us-west-2a"}`)
 	}
-	f.Add("", "m5.large, ami-1, Linux/UNIX, us-west-2a, capacity-not-available", "")
+	for _, test := range fleetEventTests {
+		f.Add("", test.description, "")
+	}
+	for _, test := range definitionTests {
+		f.Add(test.failure.Code, test.failure.Message, "")
+	}
 	f.Fuzz(func(t *testing.T, code, message, details string) {
-		checkSafe(t, Merge(
+		evidence := Merge(
 			failed(Failure{Code: code, Message: message}),
 			Activity{Status: "Failed", Message: message, Details: details, Started: noon}.Evidence(),
 			FleetEvent{SubType: "launchSpecUnusable", Description: message, Time: noon}.Evidence(),
-		).Report(since))
+		)
+		checkSafe(t, evidence.WithDenial("ec2:DescribeLaunchTemplateVersions").Report(since))
+		checkSafe(t, evidence.WithDefinition(spotGroup("m5.large")).Report(since))
+		checkSafe(t, evidence.WithDefinition(spotGroup("m5.large", "c5.large")).Report(since))
+
+		if report := failed(Failure{Code: "NotYetInvented", Message: message, Pool: spotPool}).Report(since); len(report.Unattributed) != 1 {
+			t.Errorf("an unknown code gave %+v, want it listed", report)
+		}
+		if report := failed(Failure{Code: code, Message: message + " " + filler, Pool: spotPool}).Report(since); len(report.Shortages) > 0 {
+			t.Errorf("filler blocks %+v", report.Shortages)
+		}
 	})
 }

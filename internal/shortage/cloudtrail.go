@@ -36,13 +36,13 @@ func (e TrailEvent) Evidence() Evidence {
 	request, response := record.RequestParameters, record.ResponseElements
 	switch {
 	case record.ErrorCode != "" && e.Name == RunInstancesEvent:
-		failure.Pool, failure.Confined = request.pool(), request.confined()
+		failure.Pool, failure.Isolated = request.pool(), request.isolated()
 		return Evidence{Failures: []Failure{failure}}
 	case record.ErrorCode != "":
-		failure.CapacityType = request.fleetMarket()
+		failure.CapacityType, failure.Definition = request.fleetMarket(), request.fleetDefinition()
 		return Evidence{Failures: []Failure{failure}}
 	case response.CreateFleetResponse != nil:
-		return response.CreateFleetResponse.evidence(request.fleetMarket(), e.Time)
+		return response.CreateFleetResponse.evidence(request.fleetMarket(), e.Time).WithDefinition(request.fleetDefinition())
 	case len(response.InstancesSet.Items) > 0:
 		return FromInstances(lo.Map(response.InstancesSet.Items, func(i trailInstance, _ int) capacity.Instance {
 			return capacity.Instance{
@@ -59,7 +59,7 @@ func (e TrailEvent) unreadable() Evidence {
 	return Evidence{Failures: []Failure{{Code: CodeUnreadable, Message: message, Source: CloudTrailSource, Time: e.Time}}}
 }
 
-// trailRecord has the fields of both events. Their names match in any case.
+// trailRecord has the fields of both events. CloudTrail mixes upper and lower case, which encoding/json ignores.
 type trailRecord struct {
 	ErrorCode, ErrorMessage string
 	RequestParameters       trailRequest
@@ -76,7 +76,7 @@ type trailInstance struct {
 
 type trailPlacement struct{ AvailabilityZone, GroupName, GroupID, Tenancy string }
 
-func (p trailPlacement) confined() bool {
+func (p trailPlacement) isolated() bool {
 	return p.GroupName != "" || p.GroupID != "" || (p.Tenancy != "" && p.Tenancy != string(capacity.DefaultTenancy))
 }
 
@@ -91,6 +91,7 @@ type trailRequest struct {
 		CapacityReservationTarget struct{ CapacityReservationID string }
 	}
 	CreateFleetRequest struct {
+		LaunchTemplateConfigs       json.RawMessage
 		TargetCapacitySpecification struct {
 			DefaultTargetCapacityType                  string
 			OnDemandTargetCapacity, SpotTargetCapacity json.Number
@@ -120,8 +121,8 @@ func (r trailRequest) pool() Pool {
 	return pool
 }
 
-func (r trailRequest) confined() bool {
-	return r.Placement.confined() || trailPlacement{GroupName: r.PlacementGroupName, Tenancy: r.Tenancy}.confined()
+func (r trailRequest) isolated() bool {
+	return r.Placement.isolated() || trailPlacement{GroupName: r.PlacementGroupName, Tenancy: r.Tenancy}.isolated()
 }
 
 func (r trailRequest) fleetMarket() capacity.Type {
@@ -130,13 +131,34 @@ func (r trailRequest) fleetMarket() capacity.Type {
 	return FleetMarket(target.DefaultTargetCapacityType, some(target.OnDemandTargetCapacity), some(target.SpotTargetCapacity))
 }
 
+// fleetDefinition reads the overrides of a CreateFleet request. AWS does not
+// document how CloudTrail spells them, so a shape that does not fit is unknown, not an error.
+func (r trailRequest) fleetDefinition() Definition {
+	var configs oneOrMany[struct{ Overrides oneOrMany[trailOverride] }]
+	if json.Unmarshal(r.CreateFleetRequest.LaunchTemplateConfigs, &configs) != nil {
+		return nil
+	}
+	var definition Definition
+	for _, config := range configs {
+		// A template without overrides launches too.
+		for _, override := range lo.CoalesceSliceOrEmpty(config.Overrides, oneOrMany[trailOverride]{{}}) {
+			specification := Override(override.pool(r.fleetMarket()))
+			specification.Isolated = override.Placement.isolated()
+			definition = append(definition, specification)
+		}
+	}
+	return definition
+}
+
 type trailFleet struct{ ErrorSet, FleetInstanceSet trailSet }
 
 func (f trailFleet) evidence(market capacity.Type, at time.Time) Evidence {
 	var evidence Evidence
 	for _, item := range f.ErrorSet {
-		confined := item.LaunchTemplateAndOverrides.Overrides.Placement.confined()
-		evidence.Failures = append(evidence.Failures, Failure{item.pool(market), confined, item.ErrorCode, item.ErrorMessage, CloudTrailSource, at})
+		evidence.Failures = append(evidence.Failures, Failure{
+			Pool: item.pool(market), Isolated: item.LaunchTemplateAndOverrides.Overrides.Placement.isolated(),
+			Code: item.ErrorCode, Message: item.ErrorMessage, Source: CloudTrailSource, Time: at,
+		})
 	}
 	for _, item := range f.FleetInstanceSet {
 		evidence.Launches = append(evidence.Launches, Launch{item.pool(market), at})
@@ -147,37 +169,45 @@ func (f trailFleet) evidence(market capacity.Type, at time.Time) Evidence {
 type trailItem struct {
 	ErrorCode, ErrorMessage, Lifecycle, InstanceType string
 
-	LaunchTemplateAndOverrides struct {
-		Overrides struct {
-			InstanceType, AvailabilityZone, AvailabilityZoneID, SubnetID string
-			Placement                                                    trailPlacement
-		}
-	}
+	LaunchTemplateAndOverrides struct{ Overrides trailOverride }
 }
 
 func (i trailItem) pool(market capacity.Type) Pool {
-	overrides := i.LaunchTemplateAndOverrides.Overrides
-	return Pool{
-		InstanceType: cmp.Or(i.InstanceType, overrides.InstanceType), Zone: overrides.AvailabilityZone, ZoneID: overrides.AvailabilityZoneID,
-		CapacityType: cmp.Or(Market(i.Lifecycle), market), SubnetID: overrides.SubnetID,
-	}
+	pool := i.LaunchTemplateAndOverrides.Overrides.pool(cmp.Or(Market(i.Lifecycle), market))
+	pool.InstanceType = cmp.Or(i.InstanceType, pool.InstanceType)
+	return pool
 }
 
-// trailSet is an XML list as CloudTrail turns it into JSON: "" for no items, and
-// otherwise an object whose item is one object or an array of several.
+type trailOverride struct {
+	InstanceType, AvailabilityZone, AvailabilityZoneID, SubnetID string
+	Placement                                                    trailPlacement
+}
+
+func (o trailOverride) pool(market capacity.Type) Pool {
+	return Pool{InstanceType: o.InstanceType, Zone: o.AvailabilityZone, ZoneID: o.AvailabilityZoneID, CapacityType: market, SubnetID: o.SubnetID}
+}
+
+// trailSet is a list in a reply, as CloudTrail turns XML into JSON: "" for no
+// items, and otherwise an object that holds them under "item".
 type trailSet []trailItem
 
 func (s *trailSet) UnmarshalJSON(data []byte) error {
 	if string(data) == `""` {
 		return nil
 	}
-	var set struct{ Item json.RawMessage }
-	if err := json.Unmarshal(data, &set); err != nil || set.Item == nil {
-		return err
+	var set struct{ Item oneOrMany[trailItem] }
+	err := json.Unmarshal(data, &set)
+	*s = trailSet(set.Item)
+	return err
+}
+
+// oneOrMany is a list that CloudTrail writes as an object if it has one member, and as an array if it has more.
+type oneOrMany[T any] []T
+
+func (l *oneOrMany[T]) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte("[")) {
+		return json.Unmarshal(data, (*[]T)(l))
 	}
-	if bytes.HasPrefix(set.Item, []byte("[")) {
-		return json.Unmarshal(set.Item, (*[]trailItem)(s))
-	}
-	*s = make(trailSet, 1)
-	return json.Unmarshal(set.Item, &(*s)[0])
+	*l = make(oneOrMany[T], 1)
+	return json.Unmarshal(data, &(*l)[0])
 }

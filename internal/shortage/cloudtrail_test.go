@@ -18,6 +18,10 @@ func fleetRecord(target, errors, instances string) string {
 		"responseElements":{"CreateFleetResponse":{"errorSet":%s,"fleetInstanceSet":%s}}}`, target, errors, instances)
 }
 
+func refusedFleet(configs string) string {
+	return refusedRun("Client."+codeSpotQuota, `"CreateFleetRequest":{"LaunchTemplateConfigs":`+configs+`}`)
+}
+
 const (
 	serverNoStock = "Server." + codeNoStock
 	poolFields    = `"instanceType":"m5.large","availabilityZone":"us-west-2a"`
@@ -60,10 +64,21 @@ var trailTests = map[string]struct {
 	},
 	"filled in part": {CreateFleetEvent, fleetRecord(spotTarget, `{"item":`+errorItem+`}`, `{"item":{`+poolOverrides+`}}`), blocks(spotScope)},
 	"fleet refused":  {CreateFleetEvent, `{"errorCode":"Client.MaxFleetCountExceeded"}`, vague("MaxFleetCountExceeded")},
-	"cut short":      {RunInstancesEvent, `{"errorCode":`, vague(CodeUnreadable)},
-	"empty":          {RunInstancesEvent, ``, vague(CodeUnreadable)},
-	"omitted":        {CreateFleetEvent, `{"responseElements":{"omitted":true}}`, vague(CodeUnreadable)},
-	"wrong shape":    {CreateFleetEvent, fleetRecord(spotTarget, `{"item":7}`, `""`), vague(CodeUnreadable)},
+	"filler": {
+		CreateFleetEvent, fleetRecord(spotTarget, fmt.Sprintf(`{"item":[{"errorCode":"RequestLimitExceeded"},{"errorCode":%q,"errorMessage":%q,%s}]}`, codeUnfulfillable, filler, poolOverrides), `""`),
+		vague(codeUnfulfillable),
+	},
+	"quota of one class": {
+		CreateFleetEvent, refusedFleet(`{"Overrides":[{"InstanceType":"m5.large"},{"InstanceType":"c5.large"}]}`),
+		blocks(capacity.Scope{QuotaClass: "standard", CapacityType: capacity.Spot}),
+	},
+	"quota of two classes": {CreateFleetEvent, refusedFleet(`[{"Overrides":{"InstanceType":"m5.large"}},{"Overrides":{"InstanceType":"g5.xlarge"}}]`), vague(codeSpotQuota)},
+	"a type in a template": {CreateFleetEvent, refusedFleet(`[{"Overrides":{"InstanceType":"m5.large"}},{}]`), vague(codeSpotQuota)},
+	"unreadable overrides": {CreateFleetEvent, refusedFleet(`"HIDDEN"`), vague(codeSpotQuota)},
+	"cut short":            {RunInstancesEvent, `{"errorCode":`, vague(CodeUnreadable)},
+	"empty":                {RunInstancesEvent, ``, vague(CodeUnreadable)},
+	"omitted":              {CreateFleetEvent, `{"responseElements":{"omitted":true}}`, vague(CodeUnreadable)},
+	"wrong shape":          {CreateFleetEvent, fleetRecord(spotTarget, `{"item":7}`, `""`), vague(CodeUnreadable)},
 }
 
 func TestTrailEvents(t *testing.T) {

@@ -1,5 +1,5 @@
 // Package shortage reads launch failures, and says which capacity they show to
-// be short. A wrong shortage moves running nodes, so in doubt it names none.
+// be short. A wrong shortage moves running nodes, so a doubtful failure is only listed.
 package shortage
 
 import (
@@ -22,12 +22,16 @@ type Pool struct {
 // Failure is a launch that failed, for any reason.
 type Failure struct {
 	Pool
-	// Confined is set when the launch asked for a placement group or dedicated
+	// Isolated is set when the launch asked for a placement group or dedicated
 	// hardware, which can be full while the pool is not.
-	Confined bool
+	Isolated bool
 	// Code is empty where the record has only a message.
 	Code, Message, Source string
 	Time                  time.Time
+	// Definition belongs to the group or fleet that made the launch.
+	Definition Definition
+	// DeniedAction is the IAM action that would have read the definition or its template.
+	DeniedAction string
 }
 
 // Launch is a launch that succeeded.
@@ -40,11 +44,11 @@ type Launch struct {
 type Evidence struct {
 	Failures []Failure
 	Launches []Launch
-	// Gaps says what was left unread.
+	// Gaps has a row for each stretch of records that was not read.
 	Gaps []Unattributed
 }
 
-// Merge joins evidence, and leaves its parts as they are.
+// Merge joins evidence, without changing its parts.
 func Merge(parts ...Evidence) Evidence {
 	var all Evidence
 	for _, part := range parts {
@@ -59,7 +63,7 @@ func Merge(parts ...Evidence) Evidence {
 const (
 	// CodeUnreadable is a record that could not be understood.
 	CodeUnreadable = "UnreadableRecord"
-	// CodeTruncated stands for records that a bound left out.
+	// CodeTruncated stands for records that were not read or not listed, because there were too many.
 	CodeTruncated = "Truncated"
 )
 
@@ -76,7 +80,7 @@ func GroupSource(name string) string { return "autoscaling_group:" + name }
 func FleetSource(id string) string { return "fleet:" + id }
 
 // Market reads a lifecycle as EC2 spells it. Every kind but spot and on-demand
-// draws on capacity that was set aside.
+// launches into a reservation.
 func Market(lifecycle string) capacity.Type {
 	if lifecycle == "" {
 		return ""
@@ -96,10 +100,13 @@ func FleetMarket(defaultType string, someOnDemand, someSpot bool) capacity.Type 
 	return market
 }
 
-// FromInstances reads the launches of instances, in whatever state they are now.
+// FromInstances reads the launches that succeeded, whatever has become of their instances since.
 func FromInstances(instances []capacity.Instance) Evidence {
 	var evidence Evidence
 	for _, instance := range instances {
+		if instance.FailedToLaunch() {
+			continue
+		}
 		pool := Pool{
 			InstanceType: instance.InstanceType, Zone: instance.Zone, CapacityType: Market(instance.Lifecycle),
 			SubnetID: instance.SubnetID, ReservationID: instance.ReservationID,

@@ -3,6 +3,7 @@ package shortage
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,15 +12,21 @@ import (
 
 // Activity is a scaling activity of an Auto Scaling group.
 type Activity struct {
-	Group, Status, Message string
+	Group, Status, Description, Message string
 	// Details is a JSON object, which may name a zone and a subnet.
 	Details string
 	Started time.Time
 }
 
-// Evidence reads the activity. One that succeeded names no type, so it clears nothing.
+// Ended reports whether the activity is no longer in progress.
+func (a Activity) Ended() bool { return a.failed() || a.Status == "Successful" }
+
+func (a Activity) failed() bool { return a.Status == "Failed" || a.Status == "Cancelled" }
+
+// Evidence reads the activity. A successful one does not name the type that it
+// launched, so it cannot clear a shortage.
 func (a Activity) Evidence() Evidence {
-	if a.Status != "Failed" && a.Status != "Cancelled" {
+	if !a.failed() || strings.HasPrefix(a.Description, "Terminating") {
 		return Evidence{}
 	}
 	failure := Failure{Message: a.Message, Source: GroupSource(a.Group), Time: a.Started}
@@ -27,7 +34,7 @@ func (a Activity) Evidence() Evidence {
 		Zone     string `json:"Availability Zone"`
 		SubnetID string `json:"Subnet ID"`
 	}
-	// The message may name the pool by itself.
+	// Unreadable details are no error, since the message may name the pool.
 	if json.Unmarshal([]byte(a.Details), &details) == nil {
 		failure.Zone, failure.SubnetID = details.Zone, details.SubnetID
 	}
@@ -37,12 +44,16 @@ func (a Activity) Evidence() Evidence {
 // SpotRequest is a Spot Instance request, with its latest status.
 type SpotRequest struct {
 	Pool
-	Confined      bool
+	Isolated      bool
 	Code, Message string
 	// HasInstance is set once the request has launched one.
 	HasInstance      bool
 	Created, Updated time.Time
 }
+
+// ordinarySpotStatus matches the statuses of a request that is on its way, or that ended without failing.
+var ordinarySpotStatus = regexp.MustCompile(`^(?:pending-.*|not-scheduled-yet|schedule-expired|canceled-before-fulfillment|` +
+	`request-canceled-and-instance-running|marked-for-.*|(?:spot-)?instance-\w+-by-(?:user|schedule|service|experiment))$`)
 
 // Evidence reads the request.
 func (r SpotRequest) Evidence() Evidence {
@@ -50,9 +61,12 @@ func (r SpotRequest) Evidence() Evidence {
 	if r.Code == "fulfilled" {
 		return Evidence{Launches: []Launch{{r.Pool, r.Updated}}}
 	}
-	evidence := Evidence{Failures: []Failure{{r.Pool, r.Confined, r.Code, r.Message, SpotRequestSource, r.Updated}}}
+	var evidence Evidence
+	if !ordinarySpotStatus.MatchString(r.Code) {
+		evidence.Failures = []Failure{{Pool: r.Pool, Isolated: r.Isolated, Code: r.Code, Message: r.Message, Source: SpotRequestSource, Time: r.Updated}}
+	}
 	if r.HasInstance {
-		// The time of the launch is lost, but it was no earlier than this.
+		// The status no longer shows when it launched, but it was not before the request was made.
 		evidence.Launches = []Launch{{r.Pool, r.Created}}
 	}
 	return evidence
@@ -60,28 +74,44 @@ func (r SpotRequest) Evidence() Evidence {
 
 // FleetEvent is an entry in the history of a fleet of type maintain or request.
 type FleetEvent struct {
-	FleetID, SubType, Description string
+	FleetID, Type, SubType, Description string
 	// Market is empty for a fleet that mixes markets.
 	Market capacity.Type
 	Time   time.Time
 }
 
-// launchSpecification matches how a description starts: type, image, platform and perhaps zone.
-var launchSpecification = regexp.MustCompile(`^([^\s,]+), ami-\w+, [^,:]+(?:, ([a-z]+(?:-[a-z0-9]+){2,}))?[,:]`)
+// launchSpecification matches the type, image, platform and perhaps zone or subnet that a
+// description starts with, or that it quotes after "Repeated errors have occurred".
+var launchSpecification = regexp.MustCompile(`(?:^|launch specification ")([^\s,"]+), ami-\w+, [^,:"]+` +
+	`(?:, (?:(subnet-\w+)|([a-z][a-z0-9]*(?:-[a-z0-9]+)*-[a-z]*[0-9]+[a-z]?)))?(?:[,:"]| while )`)
 
-// Evidence reads the event. Its subtype does not give the cause, and its description does.
+// Evidence reads the event. The cause is in the description: one subtype serves for many causes.
 func (e FleetEvent) Evidence() Evidence {
-	failure := Failure{Pool: Pool{CapacityType: e.Market}, Message: e.Description, Source: FleetSource(e.FleetID), Time: e.Time}
-	switch e.SubType {
-	case "spotInstanceCountLimitExceeded":
-		failure.Code = codeSpotQuota
-	case "launchSpecUnusable", "launchSpecTemporarilyBlacklisted", "allLaunchSpecsTemporarilyBlacklisted", "spotFleetRequestConfigurationInvalid":
-	default:
+	if !e.isLaunchFailure() {
 		return Evidence{}
+	}
+	failure := Failure{Pool: Pool{CapacityType: e.Market}, Message: e.Description, Source: FleetSource(e.FleetID), Time: e.Time}
+	switch {
+	case e.SubType == "spotInstanceCountLimitExceeded":
+		failure.Code = codeSpotQuota
+	case e.Description == "":
+		failure.Code = e.SubType
 	}
 	// With several specifications in one description, a cause could be paired with the wrong pool.
 	if match := launchSpecification.FindStringSubmatch(e.Description); match != nil && strings.Count(e.Description, ", ami-") == 1 {
-		failure.InstanceType, failure.Zone = match[1], match[2]
+		failure.InstanceType, failure.SubnetID, failure.Zone = match[1], match[2], match[3]
 	}
 	return Evidence{Failures: []Failure{failure}}
+}
+
+func (e FleetEvent) isLaunchFailure() bool {
+	switch e.SubType {
+	case "launchSpecUnusable", "launchSpecTemporarilyBlacklisted", "allLaunchSpecsTemporarilyBlacklisted",
+		"spotFleetRequestConfigurationInvalid", "spotInstanceCountLimitExceeded", "fleetProgressHalted":
+		return true
+	case "iamFleetRoleInvalid", "registerWithLoadBalancersFailed":
+		return false
+	}
+	// An unknown subtype counts, unless it is a change of state. AWS spells the types in two ways.
+	return slices.Contains([]string{"error", "service-error", "information"}, e.Type)
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/samber/lo"
@@ -19,9 +21,8 @@ type Shortage struct {
 	LastSeen              time.Time
 }
 
-// Blocks returns the scopes to avoid. Unlike the bare Scope, they spare
-// reservations when a type ran out in a market that the record does not name:
-// reserved capacity is set aside for just that case.
+// Blocks returns the scopes to avoid. A type that ran out in an unknown market is
+// avoided as on-demand and as spot, but not in a reservation, which has capacity of its own.
 func (s Shortage) Blocks() []capacity.Scope {
 	if s.InstanceType == "" || s.CapacityType != "" {
 		return []capacity.Scope{s.Scope}
@@ -41,8 +42,7 @@ func (s Shortage) clearedBy(pool Pool) bool {
 		s.ReservationID != "" && s.ReservationID != pool.ReservationID:
 		return false
 	case s.QuotaClass != "":
-		parts, _ := capacity.ParseName(pool.InstanceType)
-		return s.QuotaClass == parts.QuotaClass()
+		return s.QuotaClass == quotaClassOf(pool.InstanceType)
 	}
 	return s.InstanceType == "" || string(s.InstanceType) == pool.InstanceType
 }
@@ -61,43 +61,58 @@ type Report struct {
 	// Unattributed has one row for each code, message and source: first what
 	// was left unread, then the newest failures.
 	Unattributed []Unattributed
+	// UnmatchedGroupPatterns holds the names with a * that match no Auto Scaling group, sorted.
+	UnmatchedGroupPatterns []string
 }
 
 // maxUnattributed bounds the failures that a report lists without a scope.
 const maxUnattributed = 20
 
-// Report weighs the evidence. Whatever is older than since has lapsed.
+// Report turns the evidence into shortages. It ignores whatever is older than since.
 func (e Evidence) Report(since time.Time) Report {
 	lapsed := func(at time.Time) bool { return !at.IsZero() && at.Before(since) }
 	var (
-		shortages []Shortage
-		vague     []Unattributed
+		shortages    []Shortage
+		unattributed []Unattributed
 	)
 	for _, failure := range e.Failures {
 		if lapsed(failure.Time) {
 			continue
 		}
 		found := attribute(failure)
-		if !found.aboutCapacity {
+		if found.unrelated {
 			continue
 		}
-		code, message := publishable(found.code, maxCodeLength), publishable(failure.Message, maxMessageLength)
+		code := publishable(found.code, maxCodeLength)
 		// A shortage without a time could never be cleared, nor lapse.
-		if found.scope == (capacity.Scope{}) || failure.Time.IsZero() {
-			vague = append(vague, Unattributed{code, message, failure.Source, failure.Time.UTC()})
-		} else {
-			shortages = append(shortages, Shortage{found.scope, code, message, failure.Source, failure.Time.UTC()})
+		if len(found.scopes) == 0 || failure.Time.IsZero() {
+			advice := adviceOnDenial(failure, found)
+			message := strings.TrimSpace(publishable(failure.Message, maxMessageLength-len(advice)) + advice)
+			unattributed = append(unattributed, Unattributed{code, message, failure.Source, failure.Time.UTC()})
+			continue
+		}
+		for _, scope := range found.scopes {
+			shortages = append(shortages, Shortage{scope, code, publishable(failure.Message, maxMessageLength), failure.Source, failure.Time.UTC()})
 		}
 	}
 	gaps := lo.Reject(e.Gaps, func(gap Unattributed, _ int) bool { return lapsed(gap.LastSeen) })
 	return Report{
 		Shortages:    standing(shortages, e.Launches),
-		Unattributed: slices.Concat(newestOfEach(gaps), bounded(newestOfEach(vague))),
+		Unattributed: slices.Concat(newestOfEach(gaps), bounded(newestOfEach(unattributed))),
 	}
 }
 
-// standing returns the newest failure of each scope, unless a launch came after
-// it. One in the same instant is a request that the pool could fill only in part.
+// adviceOnDenial returns a sentence to append to a failure that a denied call might have completed, or "".
+func adviceOnDenial(failure Failure, found attribution) string {
+	definitionMayHelp := len(failure.Definition) == 0 && found.lacks != lacking{}
+	if failure.DeniedAction == "" || (!definitionMayHelp && len(found.neededTemplates()) == 0) {
+		return ""
+	}
+	return " (AWS denied " + failure.DeniedAction + ". Allow it, so that the provider can look up what this launch asked for.)"
+}
+
+// standing returns the newest failure of each scope, unless a launch came after it.
+// A launch at the same instant does not count: that request was filled only in part.
 func standing(failures []Shortage, launches []Launch) []Shortage {
 	slices.SortFunc(failures, func(a, b Shortage) int {
 		return cmp.Or(compareScopes(a.Scope, b.Scope), newestFirst(a.evidence(), b.evidence()))
@@ -122,14 +137,20 @@ func newestOfEach(rows []Unattributed) []Unattributed {
 	return lo.UniqBy(rows, func(row Unattributed) [3]string { return [3]string{row.Code, row.Message, row.Source} })
 }
 
+// capacityWords marks the rows to keep first when there are too many to list.
+var capacityWords = regexp.MustCompile(`(?i)capacity|quota|limit|exceeded|price|support|eligible|addresses`)
+
+// bounded cuts the rows to maxUnattributed, of which the last counts those that were cut.
 func bounded(rows []Unattributed) []Unattributed {
 	if len(rows) <= maxUnattributed {
 		return rows
 	}
-	rest := rows[maxUnattributed-1:]
-	return append(slices.Clip(rows[:maxUnattributed-1]), Unattributed{
-		Code: CodeTruncated, Message: fmt.Sprintf("%d more failures that name no pool are not listed.", len(rest)),
-		Source: rest[0].Source, LastSeen: rest[0].LastSeen,
+	rows = slices.Concat(lo.FilterReject(rows, func(row Unattributed, _ int) bool { return capacityWords.MatchString(row.Code + " " + row.Message) }))
+	listed, cut := slices.SortedFunc(slices.Values(rows[:maxUnattributed-1]), newestFirst), rows[maxUnattributed-1:]
+	newest := slices.MinFunc(cut, newestFirst)
+	return append(listed, Unattributed{
+		Code: CodeTruncated, Message: fmt.Sprintf("%d more failures that name no pool are not listed.", len(cut)),
+		Source: newest.Source, LastSeen: newest.LastSeen,
 	})
 }
 

@@ -116,6 +116,17 @@ func TestUnattributedIsBounded(t *testing.T) {
 	}
 }
 
+func TestNewerNoiseDoesNotPushOutAPriceCap(t *testing.T) {
+	evidence := Evidence{Failures: []Failure{{Code: "SpotMaxPriceTooLow", Time: since}}}
+	for i := range 2 * maxUnattributed {
+		evidence.Failures = append(evidence.Failures, Failure{Message: fmt.Sprintf("The hook of i-%d was abandoned.", i), Time: noon})
+	}
+	rows := evidence.Report(since).Unattributed
+	if len(rows) != maxUnattributed || rows[maxUnattributed-2].Code != "SpotMaxPriceTooLow" {
+		t.Errorf("got %+v, want the price cap as the oldest row that is listed", rows)
+	}
+}
+
 func oneOf[V any](t *rapid.T, values ...V) V { return rapid.SampledFrom(values).Draw(t, "choice") }
 
 func drawPool(t *rapid.T) Pool {
