@@ -47,10 +47,11 @@ type Instance struct {
 	ID, InstanceType, Zone, SubnetID string
 	// Lifecycle is empty for on-demand.
 	Lifecycle string
-	// State is running by default.
-	State string
+	// State is running by default, and StateReason is the code that says why it changed.
+	State, StateReason string
 	// ReservationID is where it runs, and TargetReservationID what it asked for.
 	ReservationID, TargetReservationID string
+	TargetReservationGroupARN          string
 	LaunchTime                         time.Time
 	Tags                               map[string]string
 }
@@ -74,10 +75,18 @@ type AutoScalingGroup struct {
 	// Status is empty, or "Delete in progress".
 	Status         string
 	InstanceTypes  []string
+	Weights        map[string]int64
 	AttributeBased bool
-	Template       capacity.TemplateRef
-	SubnetIDs      []string
-	Tags           map[string]string
+	// SpotPercent is the share of spot above OnDemandBase, in a mixed instances policy.
+	SpotPercent, OnDemandBase int64
+	Size                      capacity.GroupSize
+	Template                  capacity.TemplateRef
+	SubnetIDs                 []string
+	Tags                      map[string]string
+	// OwnTemplates holds the templates of overrides, by type.
+	OwnTemplates map[string]capacity.TemplateRef
+	// ReservationIDs are those that the group itself targets.
+	ReservationIDs []string
 }
 
 // Activity is a scaling activity. Its group need not be among the region's.
@@ -101,15 +110,31 @@ type Fleet struct {
 	Created time.Time
 	// OnDemandTarget and SpotTarget are the capacity wanted in each market.
 	OnDemandTarget, SpotTarget int64
+	// Configs holds what the fleet is set up to launch.
+	Configs []FleetConfig
 	// Errors and Instances are shown only for an instant fleet.
 	Errors, Instances []FleetLaunch
 	History           []FleetEvent
 	Tags              map[string]string
 }
 
+// FleetConfig is one launch template of a fleet, with its overrides.
+type FleetConfig struct {
+	Template  capacity.TemplateRef
+	Overrides []FleetOverride
+}
+
+// FleetOverride is what a fleet sets over its template.
+type FleetOverride struct {
+	InstanceType, Zone, SubnetID, PlacementGroup string
+	// AttributeBased gives the override requirements in place of a type.
+	AttributeBased bool
+}
+
 // FleetLaunch is what came of one override of an instant fleet.
 type FleetLaunch struct {
 	InstanceType, Zone, SubnetID, PlacementGroup string
+	Template                                     capacity.TemplateRef
 	// Lifecycle is spot or on-demand.
 	Lifecycle string
 	// Code and Message belong to errors, and InstanceIDs to instances.

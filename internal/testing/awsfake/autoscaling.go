@@ -32,15 +32,17 @@ func describeGroups(c *call) (string, *refusal) {
 	}
 	p, refused := c.page(sizes, func() listing {
 		groups := lo.Filter(c.view.Groups, func(g AutoScalingGroup, _ int) bool { return listed(names, g.Name) })
-		for _, filter := range scalingFilters(c) {
-			get := groupFilters.field(filter.A)
-			if get == nil {
+		filters := scalingFilters(c)
+		for _, filter := range filters {
+			if groupFilters.field(filter.A) == nil {
 				return listing{refused: c.invalid("Filter type %s is not correct.", filter.A)}
 			}
-			groups = lo.Filter(groups, func(g AutoScalingGroup, _ int) bool { return lo.Some(get(g), filter.B) })
+		}
+		passes := func(g AutoScalingGroup) bool {
+			return lo.EveryBy(filters, func(f lo.Tuple2[string, []string]) bool { return lo.Some(groupFilters.field(f.A)(g), f.B) })
 		}
 		groups = shuffled(c.view, groups, func(g AutoScalingGroup) string { return g.Name })
-		return listOf(groups, func(g AutoScalingGroup) string { return renderGroup(c, g) })
+		return filteredListOf(groups, passes, func(g AutoScalingGroup) string { return renderGroup(c, g) })
 	})
 	return p.xml("AutoScalingGroups", "NextToken"), refused
 }
@@ -50,25 +52,42 @@ func renderGroup(c *call, g AutoScalingGroup) string {
 		text("AutoScalingGroupName", g.Name),
 		text("AutoScalingGroupARN", c.arn("autoScalingGroup:"+requestID+":autoScalingGroupName/"+g.Name)),
 		timestamp("CreatedTime", c.orStart(g.Created)), text("Status", g.Status),
-		integer("MinSize", 0), integer("MaxSize", 10), integer("DesiredCapacity", 0), integer("DefaultCooldown", 300),
+		integer("MinSize", g.Size.Min), integer("MaxSize", g.Size.Max), integer("DesiredCapacity", g.Size.Desired), integer("DefaultCooldown", 300),
 		text("HealthCheckType", "EC2"), text("VPCZoneIdentifier", strings.Join(g.SubnetIDs, ",")),
+		element("AvailabilityZones", strings.Join(lo.Map(c.view.zoneNamesOf(g.SubnetIDs), func(name string, _ int) string { return text("member", name) }), "")),
 		renderLaunchSource(c.view, g),
+		optional("CapacityReservationSpecification", optional("CapacityReservationTarget", optional("CapacityReservationIds",
+			each("member", g.ReservationIDs, func(id string) string { return id })))),
 		element("Tags", each("member", slices.Sorted(maps.Keys(g.Tags)), func(key string) string {
 			return text("ResourceId", g.Name) + text("ResourceType", "auto-scaling-group") + text("Key", key) + text("Value", g.Tags[key])
 		})))
 }
 
+func (v *view) zoneNamesOf(subnetIDs []string) []string {
+	return lo.Uniq(lo.FilterMap(v.Subnets, func(s Subnet, _ int) (string, bool) {
+		name, _ := v.spellings(s.ZoneID)
+		return name, slices.Contains(subnetIDs, s.ID)
+	}))
+}
+
 func renderLaunchSource(v *view, g AutoScalingGroup) string {
-	ref := v.completeRef(g.Template)
-	template := text("LaunchTemplateId", ref.ID) + text("LaunchTemplateName", ref.Name) + text("Version", ref.Version)
+	renderRef := func(ref capacity.TemplateRef) string {
+		ref = v.completeRef(ref)
+		return text("LaunchTemplateId", ref.ID) + text("LaunchTemplateName", ref.Name) + text("Version", ref.Version)
+	}
+	template := renderRef(g.Template)
 	// The order of overrides is the user's, so it is not shuffled.
-	overrides := each("member", g.InstanceTypes, func(name string) string { return text("InstanceType", name) }) +
+	overrides := each("member", g.InstanceTypes, func(name string) string {
+		return text("InstanceType", name) + positive("WeightedCapacity", g.Weights[name]) + optional("LaunchTemplateSpecification", renderRef(g.OwnTemplates[name]))
+	}) +
 		when(g.AttributeBased, element("member", element("InstanceRequirements",
 			element("VCpuCount", integer("Min", 2)), element("MemoryMiB", integer("Min", 4096)))))
 	switch {
 	case overrides != "":
 		return element("MixedInstancesPolicy",
-			element("LaunchTemplate", optional("LaunchTemplateSpecification", template), element("Overrides", overrides)))
+			element("LaunchTemplate", optional("LaunchTemplateSpecification", template), element("Overrides", overrides)),
+			element("InstancesDistribution",
+				integer("OnDemandBaseCapacity", g.OnDemandBase), integer("OnDemandPercentageAboveBaseCapacity", 100-g.SpotPercent)))
 	case template != "":
 		return element("LaunchTemplate", template)
 	}
@@ -104,14 +123,15 @@ func listActivities(c *call) listing {
 	if group != "" && len(activities) == 0 && !slices.ContainsFunc(c.view.Groups, func(g AutoScalingGroup) bool { return g.Name == group }) {
 		return listing{refused: c.invalid("AutoScalingGroup name not found - AutoScalingGroup '%s' not found", group)}
 	}
-	passes, refused := activityTest(c)
+	remembered := period{c.server.now().Add(-42 * day), c.server.now()}
+	passes, refused := activityTest(c, remembered)
 	if refused != nil {
 		return listing{refused: refused}
 	}
 	ids := c.List("ActivityIds.member")
-	activities = lo.Filter(activities, func(a numberedActivity, _ int) bool { return passes(a.Activity) && listed(ids, a.id) })
+	activities = lo.Filter(activities, func(a numberedActivity, _ int) bool { return remembered.holds(a.Start) && listed(ids, a.id) })
 	slices.SortStableFunc(activities, func(a, b numberedActivity) int { return cmp.Or(a.progress()-b.progress(), b.Start.Compare(a.Start)) })
-	return listOf(activities, func(a numberedActivity) string {
+	return filteredListOf(activities, passes, func(a numberedActivity) string {
 		return element("member",
 			text("ActivityId", a.id), text("AutoScalingGroupName", a.Group), text("StatusCode", a.Status),
 			text("Description", a.Description), text("Cause", a.Cause), text("StatusMessage", a.Message), text("Details", a.Details),
@@ -126,10 +146,7 @@ func (a Activity) progress() int {
 	return lo.Ternary(a.Status == "Successful" || a.Status == "Failed" || a.Status == "Cancelled", 100, 30)
 }
 
-func activityTest(c *call) (func(Activity) bool, *refusal) {
-	now := c.server.now()
-	remembered := period{now.Add(-42 * day), now}
-	asked := remembered
+func activityTest(c *call, asked period) (func(numberedActivity) bool, *refusal) {
 	var statuses []string
 	for _, filter := range scalingFilters(c) {
 		name, values := filter.Unpack()
@@ -145,7 +162,5 @@ func activityTest(c *call) (func(Activity) bool, *refusal) {
 			return nil, c.invalid("The filter %s is not valid with the values %v in this request.", name, values)
 		}
 	}
-	return func(a Activity) bool {
-		return remembered.holds(a.Start) && asked.holds(a.Start) && listed(statuses, a.Status)
-	}, nil
+	return func(a numberedActivity) bool { return asked.holds(a.Start) && listed(statuses, a.Status) }, nil
 }

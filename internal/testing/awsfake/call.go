@@ -175,17 +175,7 @@ func (c *call) invalid(format string, args ...any) *refusal {
 
 // arn names a resource of the account in the call's region.
 func (c *call) arn(resource string) string {
-	return fmt.Sprintf("arn:%s:%s:%s:%s:%s", partitionName(c.Region), c.Service, c.Region, c.server.account, resource)
-}
-
-func partitionName(region string) string {
-	switch {
-	case strings.HasPrefix(region, "cn-"):
-		return "aws-cn"
-	case strings.HasPrefix(region, "us-gov-"):
-		return "aws-us-gov"
-	}
-	return "aws"
+	return fmt.Sprintf("arn:%s:%s:%s:%s:%s", partitionOf(c.Region).name, c.Service, c.Region, c.server.account, resource)
 }
 
 func (c *call) require(names ...string) *refusal {

@@ -46,7 +46,7 @@ func TestTypesKeepTheirQuirks(t *testing.T) {
 	cards := describeType(t, fake, "g6e.48xlarge").NetworkInfo.NetworkCards
 	equal(t, "the sum of the cards", lo.SumBy(cards, func(c ec2types.NetworkCardInfo) float64 { return *c.BaselineBandwidthInGbps }), 1600)
 	equal(t, "metal's hypervisor", describeType(t, fake, "m5.metal").Hypervisor, "")
-	equal(t, "valid cores", describeType(t, fake, "m6i.4xlarge").VCpuInfo.ValidCores, []int32{2, 4, 6, 8})
+	equal(t, "valid cores", slices.Sorted(slices.Values(describeType(t, fake, "m6i.4xlarge").VCpuInfo.ValidCores)), []int32{2, 4, 6, 8})
 }
 
 func listOfferings(t *testing.T, client *ec2.Client, input ec2.DescribeInstanceTypeOfferingsInput) []string {
@@ -119,13 +119,13 @@ func TestChangesStayInTheirServer(t *testing.T) {
 	changed, other := awsfake.New(t), awsfake.New(t)
 	equal(t, "before", *describeType(t, changed, "m5.large").VCpuInfo.DefaultVCpus, 2)
 	changed.Update(home, func(r *awsfake.Region) {
-		r.Type("m5.large").VCPUs = 3
+		r.RemoveType("c5.large")
 		r.SetOnDemandPrice("m5.large", "1")
 		r.AddType("m99.large", "m5.large", "0.01")
 	})
 	other.Region(home).RemoveType("m5.large")
-	equal(t, "after", *describeType(t, changed, "m99.large").VCpuInfo.DefaultVCpus, 3)
-	equal(t, "elsewhere", *describeType(t, other, "m5.large").VCpuInfo.DefaultVCpus, 2)
+	equal(t, "after", *describeType(t, changed, "m99.large").VCpuInfo.DefaultVCpus, 2)
+	equal(t, "elsewhere", *describeType(t, other, "c5.large").VCpuInfo.DefaultVCpus, 2)
 	equal(t, "the price elsewhere", other.Region(home).OnDemand[capacity.Linux]["m5.large"].String(), "0.096")
 }
 

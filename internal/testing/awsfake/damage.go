@@ -1,6 +1,7 @@
 package awsfake
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"maps"
@@ -10,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 const proxyPage = `<!DOCTYPE html>
@@ -25,7 +28,8 @@ var (
 )
 
 // damage applies the faults that change a finished reply.
-func damage(answer reply, fault Fault) reply {
+func damage(answer reply, c *call) reply {
+	fault := c.fault
 	half := answer.body[:len(answer.body)/2]
 	switch fault.Kind {
 	case TruncatedBody:
@@ -38,9 +42,11 @@ func damage(answer reply, fault Fault) reply {
 	case MalformedBody:
 		answer.body = half + "\x00<<\"}{&" + answer.body[len(half):]
 	case HTMLPage:
-		return reply{http.StatusOK, http.Header{"Content-Type": {"text/html"}}, proxyPage}
+		return reply{cmp.Or(fault.Status, http.StatusOK), http.Header{"Content-Type": {"text/html"}}, proxyPage}
 	case BadGateway:
 		return reply{http.StatusBadGateway, http.Header{"Content-Type": {"text/html"}}, proxyPage}
+	case ForeignReply:
+		return c.service.accept("Unrelated", lo.Ternary(c.service.protocol == ec2Query || c.service.protocol == awsQuery, "", `{"message":"blocked"}`))
 	case MissingFields:
 		answer.body = editFields(answer.body, orElse(fault.Fields, dispensableFields), "")
 	case UnknownEnums:
@@ -105,8 +111,9 @@ func editJSON(value any, names []string, word string) any {
 	return value
 }
 
-// deliver sends a reply, with the faults that break its connection.
-func deliver(w http.ResponseWriter, answer reply, fault FaultKind) {
+// deliver sends a reply, with the faults that break its connection. stall
+// returns when the client has left.
+func deliver(w http.ResponseWriter, answer reply, fault FaultKind, stall func()) {
 	control := http.NewResponseController(w)
 	if fault == ConnectionReset {
 		if conn, _, err := control.Hijack(); err == nil {
@@ -121,9 +128,12 @@ func deliver(w http.ResponseWriter, answer reply, fault FaultKind) {
 	w.Header().Set("Content-Length", strconv.Itoa(len(answer.body)))
 	w.WriteHeader(answer.status)
 	// A write fails only when the client has left, which is its right.
-	if fault == CutConnection {
+	if fault == CutConnection || fault == StalledBody {
 		_, _ = io.WriteString(w, answer.body[:len(answer.body)/2])
 		_ = control.Flush()
+		if fault == StalledBody {
+			stall()
+		}
 		panic(http.ErrAbortHandler)
 	}
 	_, _ = io.WriteString(w, answer.body)

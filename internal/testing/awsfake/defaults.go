@@ -118,7 +118,7 @@ func linuxPrices(region string) map[string]decimal.Decimal {
 	if tables := recorded(region).OnDemand; len(tables) > 0 {
 		return tables[0].Prices
 	}
-	source := lo.Ternary(partitionName(region) == "aws-cn", "cn-north-1", homeRegion)
+	source := lo.Ternary(partitionOf(region).name == "aws-cn", "cn-north-1", homeRegion)
 	markup := 102 + pick(24, region)
 	return cloneValues(linuxPrices(source), func(price decimal.Decimal) decimal.Decimal { return percent(price, markup) })
 }

@@ -26,6 +26,9 @@
 //
 // # How strict it is
 //
+// It cuts a page first and filters it afterwards, as EC2 does, and enforces AWS's
+// request rates. Where AWS's behaviour is not known, it takes the worse reading.
+//
 // It refuses what AWS refuses: page sizes out of range, a page size beside IDs,
 // missing IDs, too many filter values, a token from another query. It also
 // refuses a filter that it does not implement, rather than ignore it. Rows and
@@ -46,6 +49,6 @@
 //
 //	calls := fake.Count("GetProducts")
 //
-// A benchmark wants [WithTidyPaging], [WithRealClock], [WithThrottling] and
-// [WithDelay], and one run to warm up: replies are cached until the next change.
+// A benchmark wants [WithRealClock] and [WithDelay], and one run to warm up:
+// replies are cached until the next change.
 package awsfake

@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	"github.com/samber/lo"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
 var fleetByID = lookup[Fleet]{param: "FleetId", value: fleetID, notFound: "InvalidFleetId.NotFound", prefix: "fleet-"}
@@ -19,7 +21,7 @@ var fleetTable = table[Fleet]{
 	key:     fleetID,
 	render: func(c *call, f Fleet) string {
 		return text("fleetId", f.ID) + text("type", fleetType(f)) + text("fleetState", fleetState(f)) +
-			timestamp("createTime", c.orStart(f.Created)) + c.view.tagSet(f.Tags) +
+			timestamp("createTime", c.orStart(f.Created)) + c.view.tagSet(f.Tags) + renderFleetConfigs(c.view, f.Configs) +
 			when(f.OnDemandTarget+f.SpotTarget > 0, element("targetCapacitySpecification",
 				integer("totalTargetCapacity", f.OnDemandTarget+f.SpotTarget),
 				integer("onDemandTargetCapacity", f.OnDemandTarget), integer("spotTargetCapacity", f.SpotTarget),
@@ -34,12 +36,30 @@ func fleetState(f Fleet) string { return cmp.Or(f.State, "active") }
 
 func (f Fleet) instant() bool { return fleetType(f) == "instant" }
 
+func renderFleetConfigs(v *view, configs []FleetConfig) string {
+	configs = shuffled(v, configs, func(config FleetConfig) string { return config.Template.ID + config.Template.Name })
+	return optional("launchTemplateConfigs", each("item", configs, func(config FleetConfig) string {
+		overrides := shuffled(v, config.Overrides, v.renderOverride)
+		return renderFleetTemplate(config.Template) + optional("overrides", each("item", overrides, v.renderOverride))
+	}))
+}
+
+func renderFleetTemplate(ref capacity.TemplateRef) string {
+	return optional("launchTemplateSpecification", text("launchTemplateId", ref.ID), text("launchTemplateName", ref.Name), text("version", ref.Version))
+}
+
+func (v *view) renderOverride(o FleetOverride) string {
+	return text("instanceType", o.InstanceType) + v.givenSpelling(o.Zone) + text("subnetId", o.SubnetID) +
+		optional("placement", text("groupName", o.PlacementGroup)) +
+		when(o.AttributeBased, element("instanceRequirements", element("vCpuCount", integer("min", 2)), element("memoryMiB", integer("min", 4096))))
+}
+
 func renderLaunches(v *view, set string, launches []FleetLaunch) string {
 	launches = shuffled(v, launches, func(l FleetLaunch) string { return l.InstanceType + l.Zone + l.SubnetID })
 	return element(set, each("item", launches, func(l FleetLaunch) string {
-		overrides := optional("overrides", text("instanceType", l.InstanceType), v.givenSpelling(l.Zone), text("subnetId", l.SubnetID),
-			optional("placement", text("groupName", l.PlacementGroup)))
-		return optional("launchTemplateAndOverrides", overrides) + text("lifecycle", l.Lifecycle) +
+		override := FleetOverride{InstanceType: l.InstanceType, Zone: l.Zone, SubnetID: l.SubnetID, PlacementGroup: l.PlacementGroup}
+		return optional("launchTemplateAndOverrides", renderFleetTemplate(l.Template), optional("overrides", v.renderOverride(override))) +
+			text("lifecycle", l.Lifecycle) +
 			text("errorCode", l.Code) + text("errorMessage", l.Message) +
 			v.words("instanceIds", "", l.InstanceIDs) + when(set != "errorSet", text("instanceType", l.InstanceType))
 	}))

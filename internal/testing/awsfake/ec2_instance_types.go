@@ -1,217 +1,120 @@
 package awsfake
 
 import (
-	"strconv"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"html"
+	"maps"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/samber/lo"
-	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
 type instanceType = capacity.InstanceType
 
-var instanceTypeTable = table[*instanceType]{
-	set:     "instanceTypeSet",
-	sizes:   pageSizes{least: 5, most: 100, usual: 100},
-	lookups: []lookup[*instanceType]{{param: "InstanceType", value: typeName, notFound: "InvalidInstanceType", most: 100}},
-	filters: filterSet[*instanceType]{fields: map[string]field[*instanceType]{
-		"instance-type":                                word(typeName),
-		"auto-recovery-supported":                      hasFeature(capacity.AutoRecovery),
-		"current-generation":                           hasFeature(capacity.CurrentGeneration),
-		"dedicated-hosts-supported":                    hasFeature(capacity.DedicatedHosts),
-		"free-tier-eligible":                           hasFeature(capacity.FreeTier),
-		"hibernation-supported":                        hasFeature(capacity.Hibernation),
-		"instance-storage-supported":                   hasFeature(capacity.LocalStorage),
-		"network-info.efa-supported":                   hasFeature(capacity.EFA),
-		"network-info.encryption-in-transit-supported": hasFeature(capacity.EncryptionInTransit),
-		"network-info.ipv6-supported":                  hasFeature(capacity.IPv6),
-		"network-info.ena-support":                     word(enaSupport),
-		"ebs-info.ebs-optimized-support":               word(ebsOptimizedSupport),
-		"supported-boot-mode":                          bootModes,
-		"supported-virtualization-type":                virtualizationTypes,
-		"bare-metal":                                   truth(func(t *instanceType) bool { return t.BareMetal }),
-		"burstable-performance-supported":              truth(func(t *instanceType) bool { return t.Burstable }),
-		"hypervisor":                                   func(t *instanceType) []string { return lo.Compact([]string{t.Hypervisor}) },
-		"memory-info.size-in-mib":                      number(func(t *instanceType) int64 { return t.MemoryMiB }),
-		"vcpu-info.default-vcpus":                      number(func(t *instanceType) int64 { return t.VCPUs }),
-		"processor-info.supported-architecture":        func(t *instanceType) []string { return capacity.Strings(t.Architectures) },
-		"supported-root-device-type":                   func(t *instanceType) []string { return t.RootDeviceTypes },
-		"supported-usage-class":                        func(t *instanceType) []string { return t.UsageClasses },
-	}},
-	rows: func(c *call) ([]*instanceType, *refusal) {
-		types := lo.Values(c.view.Types)
-		if c.flag("IncludeUnsupportedInRegion") {
-			types = lo.UniqBy(append(types, everyType()...), typeName)
-		}
-		return types, nil
-	},
-	key:    typeName,
-	render: renderInstanceType,
-}
+// packedRecords holds DescribeInstanceTypes records as AWS sent them to moto, by
+// name. They never pass through the provider's own conversion, so a mistake
+// there cannot be mirrored here. `make catalog` writes the file.
+//
+//go:embed testdata/instance_types.json.gz
+var packedRecords []byte
 
-func typeName(t *instanceType) string { return t.Name }
+var (
+	recordTexts = sync.OnceValue(func() (texts map[string]json.RawMessage) {
+		lo.Must0(json.NewDecoder(lo.Must(gzip.NewReader(bytes.NewReader(packedRecords)))).Decode(&texts))
+		return texts
+	})
+	records memo[object]
+)
 
-func hasFeature(feature capacity.Feature) field[*instanceType] {
-	return truth(func(t *instanceType) bool { return t.Has(feature) })
-}
+// typeRecord is a type's name, and the name of the recorded type that has its facts.
+type typeRecord struct{ name, recordedAs string }
 
-// support spells a feature in EC2's enums of unsupported, supported, required and default.
-func support(has bool, word string) string { return lo.Ternary(has, word, "unsupported") }
-
-func enaSupport(t *instanceType) string {
-	return support(t.Has(capacity.ENA), lo.Ternary(t.Network.ENARequired, "required", "supported"))
-}
-
-func ebsOptimizedSupport(t *instanceType) string {
-	return support(t.Has(capacity.EBSOptimized), lo.Ternary(t.EBS.OptimizedByDefault, "default", "supported"))
-}
-
-func virtualizationTypes(t *instanceType) []string {
-	return lo.Compact([]string{"hvm", when(t.Paravirtual, "paravirtual")})
-}
-
-func bootModes(t *instanceType) []string {
-	return lo.Compact([]string{when(t.Has(capacity.LegacyBIOS), "legacy-bios"), when(t.Has(capacity.UEFI), "uefi")})
-}
-
-func placementStrategies(t *instanceType) []string {
-	return lo.Compact([]string{
-		when(t.Has(capacity.ClusterPlacement), "cluster"),
-		when(t.Has(capacity.PartitionPlacement), "partition"),
-		when(t.Has(capacity.SpreadPlacement), "spread"),
+func (r typeRecord) fields() object {
+	return records.get(r.recordedAs, func() (record object) {
+		decoder := json.NewDecoder(bytes.NewReader(recordTexts()[r.recordedAs]))
+		decoder.UseNumber()
+		lo.Must0(decoder.Decode(&record))
+		return record
 	})
 }
 
-// properName undoes kebab case, as far as needed to keep a client from relying on it.
-func properName(word string) string {
-	switch word {
-	case "amd", "aws", "nvidia":
-		return strings.ToUpper(word)
-	}
-	return strings.Join(lo.Map(strings.Split(word, "-"), func(part string, _ int) string { return lo.Capitalize(part) }), " ")
-}
-
-// renderInstanceType is the inverse of the provider's conversion. Facts that the
-// catalog does not keep are made up, so that a record has its real size.
-func renderInstanceType(c *call, t *instanceType) string {
-	v := c.view
-	return strings.Join([]string{
-		text("instanceType", t.Name),
-		boolean("currentGeneration", t.Has(capacity.CurrentGeneration)),
-		boolean("freeTierEligible", t.Has(capacity.FreeTier)),
-		v.words("supportedUsageClasses", t.Name, t.UsageClasses),
-		v.words("supportedRootDeviceTypes", t.Name, t.RootDeviceTypes),
-		v.words("supportedVirtualizationTypes", t.Name, virtualizationTypes(t)),
-		boolean("bareMetal", t.BareMetal),
-		text("hypervisor", t.Hypervisor),
-		element("processorInfo",
-			v.words("supportedArchitectures", t.Name, capacity.Strings(t.Architectures)),
-			fraction("sustainedClockSpeedInGhz", t.CPUClockGHz),
-			text("manufacturer", properName(t.CPUManufacturer))),
-		renderVCPUs(t),
-		optional("memoryInfo", positive("sizeInMiB", t.MemoryMiB)),
-		boolean("instanceStorageSupported", t.Has(capacity.LocalStorage)),
-		renderLocalStorage(t),
-		renderEBS(t),
-		renderNetwork(v, t),
-		renderAccelerators(v, t),
-		element("placementGroupInfo", v.words("supportedStrategies", t.Name, placementStrategies(t))),
-		boolean("hibernationSupported", t.Has(capacity.Hibernation)),
-		boolean("burstablePerformanceSupported", t.Burstable),
-		boolean("dedicatedHostsSupported", t.Has(capacity.DedicatedHosts)),
-		boolean("autoRecoverySupported", t.Has(capacity.AutoRecovery)),
-		v.words("supportedBootModes", t.Name, bootModes(t)),
-		text("nitroEnclavesSupport", support(t.Has(capacity.NitroEnclaves), "supported")),
-		text("nitroTpmSupport", support(t.Has(capacity.NitroTPM), "supported")),
-		when(t.Has(capacity.NitroTPM), element("nitroTpmInfo", element("supportedVersions", text("item", "2.0")))),
-		text("phcSupport", "unsupported"),
-		text("rebootMigrationSupport", support(!t.BareMetal, "supported")),
-		boolean("supportedInRegion", v.Types[t.Name] != nil),
-	}, "")
-}
-
-func threadsPerCore(t *instanceType) int {
-	return lo.Ternary(t.Architecture() == capacity.X8664 && t.VCPUs%2 == 0, 2, 1)
-}
-
-func renderVCPUs(t *instanceType) string {
-	threads := threadsPerCore(t)
-	cores := int(t.VCPUs) / threads
-	step := lo.Ternary(cores > 4, threads, 1)
-	return optional("vCpuInfo",
-		positive("defaultVCpus", t.VCPUs),
-		positive("defaultCores", int64(cores)),
-		integer("defaultThreadsPerCore", int64(threads)),
-		when(!t.BareMetal, optional("validCores", each("item", lo.RangeWithSteps(step, cores+1, step), strconv.Itoa))),
-		when(!t.BareMetal, element("validThreadsPerCore", each("item", lo.RangeFrom(1, threads), strconv.Itoa))))
-}
-
-func renderLocalStorage(t *instanceType) string {
-	disks := t.LocalStorage
-	return when(disks != capacity.LocalDisks{}, element("instanceStorageInfo",
-		positive("totalSizeInGB", disks.TotalGB),
-		element("disks", element("item", positive("sizeInGB", disks.TotalGB), integer("count", 1), text("type", disks.Type))),
-		text("nvmeSupport", support(disks.NVMe, "required")),
-		text("encryptionSupport", support(t.Has(capacity.LocalStorageEncryption), "required"))))
-}
-
-func renderEBS(t *instanceType) string {
-	ebs := t.EBS
-	return element("ebsInfo",
-		text("ebsOptimizedSupport", ebsOptimizedSupport(t)),
-		text("encryptionSupport", "supported"),
-		optional("ebsOptimizedInfo",
-			positive("baselineBandwidthInMbps", ebs.BandwidthMbps),
-			fraction("baselineThroughputInMBps", ebs.ThroughputMBPerSecond),
-			positive("baselineIops", ebs.IOPS),
-			positive("maximumBandwidthInMbps", ebs.MaximumBandwidthMbps),
-			positive("maximumThroughputInMBps", ebs.MaximumBandwidthMbps/8),
-			positive("maximumIops", max(ebs.IOPS, ebs.MaximumBandwidthMbps*4))),
-		text("nvmeSupport", support(t.Has(capacity.NVMe), "required")),
-		integer("maximumEbsAttachments", 27),
-		text("attachmentLimitType", "shared"))
-}
-
-func renderNetwork(v *view, t *instanceType) string {
-	network := t.Network
-	cards := int64(1)
-	if network.DefaultCardInterfaces > 0 {
-		cards = max(1, (network.Interfaces+network.DefaultCardInterfaces-1)/network.DefaultCardInterfaces)
-	}
-	baseline, peak := network.BandwidthGbps, network.BandwidthGbps
-	performance := baseline.String() + " Gigabit"
-	switch {
-	case cards > 1:
-		// The cards of a g6e each claim the whole link, and so do those among which it does not divide.
-		if share, rest := baseline.QuoRem(decimal.NewFromInt(cards), 3); rest.IsZero() && t.Family != "g6e" {
-			baseline, peak = share, share
+// at makes a filter from the path of a field, such as VCpuInfo.DefaultVCpus.
+func at(path string) field[typeRecord] {
+	return func(r typeRecord) []string {
+		var value any = map[string]any(r.fields())
+		for name := range strings.SplitSeq(path, ".") {
+			members, _ := value.(map[string]any)
+			value = members[name]
 		}
-	case !t.Has(capacity.ENA):
-		performance = "Moderate"
-	case baseline.LessThan(decimal.NewFromInt(10)):
-		peak, performance = decimal.New(125, -1), "Up to 12.5 Gigabit"
+		list, isList := value.([]any)
+		if !isList {
+			list = lo.Ternary(value == nil, nil, []any{value})
+		}
+		return lo.Map(list, func(member any, _ int) string { return fmt.Sprint(member) })
 	}
-	indexes := shuffled(v, lo.RangeFrom(int64(0), int(cards)), func(i int64) string { return t.Name + strconv.FormatInt(i, 10) })
-	return element("networkInfo",
-		text("networkPerformance", performance),
-		positive("maximumNetworkInterfaces", network.Interfaces),
-		integer("maximumNetworkCards", cards),
-		integer("defaultNetworkCardIndex", 0),
-		element("networkCards", each("item", indexes, func(i int64) string {
-			interfaces := min(network.DefaultCardInterfaces, network.Interfaces-i*network.DefaultCardInterfaces)
-			return integer("networkCardIndex", i) + text("networkPerformance", performance) +
-				positive("maximumNetworkInterfaces", interfaces) +
-				fraction("baselineBandwidthInGbps", baseline) + fraction("peakBandwidthInGbps", peak)
-		})),
-		positive("ipv4AddressesPerInterface", network.IPv4PerInterface),
-		when(t.Has(capacity.IPv6), positive("ipv6AddressesPerInterface", network.IPv4PerInterface)),
-		boolean("ipv6Supported", t.Has(capacity.IPv6)),
-		text("enaSupport", enaSupport(t)),
-		boolean("efaSupported", t.Has(capacity.EFA)),
-		optional("efaInfo", positive("maximumEfaInterfaces", network.EFAInterfaces)),
-		boolean("encryptionInTransitSupported", t.Has(capacity.EncryptionInTransit)),
-		boolean("enaSrdSupported", false),
-		text("flexibleEnaQueuesSupport", "unsupported"))
+}
+
+var instanceTypeTable = table[typeRecord]{
+	set:     "instanceTypeSet",
+	sizes:   pageSizes{least: 5, most: 100, usual: 100},
+	lookups: []lookup[typeRecord]{{param: "InstanceType", value: recordName, notFound: "InvalidInstanceType", most: 100}},
+	filters: filterSet[typeRecord]{fields: map[string]field[typeRecord]{
+		"instance-type":                         word(recordName),
+		"bare-metal":                            at("BareMetal"),
+		"burstable-performance-supported":       at("BurstablePerformanceSupported"),
+		"current-generation":                    at("CurrentGeneration"),
+		"hypervisor":                            at("Hypervisor"),
+		"memory-info.size-in-mib":               at("MemoryInfo.SizeInMiB"),
+		"processor-info.supported-architecture": at("ProcessorInfo.SupportedArchitectures"),
+		"supported-usage-class":                 at("SupportedUsageClasses"),
+		"supported-virtualization-type":         at("SupportedVirtualizationTypes"),
+		"vcpu-info.default-vcpus":               at("VCpuInfo.DefaultVCpus"),
+	}},
+	rows: func(c *call) ([]typeRecord, *refusal) {
+		names := lo.Keys(c.view.Types)
+		if c.flag("IncludeUnsupportedInRegion") {
+			names = lo.Union(names, lo.Keys(recordTexts()))
+		}
+		return lo.Map(names, func(name string, _ int) typeRecord { return typeRecord{name, cmp.Or(c.view.copiedFrom[name], name)} }), nil
+	},
+	key: recordName,
+	render: func(c *call, r typeRecord) string {
+		own := object{"InstanceType": r.name, "SupportedInRegion": c.view.Types[r.name] != nil}
+		return c.view.renderRecord(r.name, "", map[string]any(lo.Assign(r.fields(), own)))
+	},
+}
+
+func recordName(r typeRecord) string { return r.name }
+
+// wireNames holds the elements that are not just their field's name with a small first letter.
+var wireNames = map[string]string{"EbsCards": "ebsCardSet", "Workloads": "workloadSet"}
+
+// renderRecord spells part of a type's record, found under a field of its parent, in EC2's XML.
+func (v *view) renderRecord(owner, parent string, value any) string {
+	members, isObject := value.(map[string]any)
+	if !isObject {
+		return html.EscapeString(fmt.Sprint(value))
+	}
+	var xml strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		var content string
+		if list, isList := members[name].([]any); isList {
+			rendered := lo.Map(list, func(member any, _ int) string { return v.renderRecord(owner, name, member) })
+			content = each(lo.Ternary(parent == "InferenceAcceleratorInfo", "member", "item"),
+				shuffled(v, rendered, func(text string) string { return owner + text }), func(text string) string { return text })
+		} else {
+			content = v.renderRecord(owner, name, members[name])
+		}
+		xml.WriteString(element(cmp.Or(wireNames[name], strings.ToLower(name[:1])+name[1:]), content))
+	}
+	return xml.String()
 }

@@ -42,21 +42,17 @@ var instanceStateCodes = map[string]int64{"pending": 0, "running": 16, "shutting
 func instanceID(i Instance) string { return i.ID }
 
 func renderInstance(c *call, i Instance) string {
-	var cpu string
-	if t := c.view.Types[i.InstanceType]; t != nil {
-		threads := threadsPerCore(t)
-		cpu = element("cpuOptions", integer("coreCount", t.VCPUs/int64(threads)), integer("threadsPerCore", int64(threads)))
-	}
 	return text("instanceId", i.ID) + text("instanceType", i.InstanceType) + timestamp("launchTime", c.orStart(i.LaunchTime)) +
 		element("instanceState", integer("code", instanceStateCodes[i.State]), text("name", i.State)) +
+		optional("stateReason", text("code", i.StateReason)) +
 		element("placement", c.view.bothSpellings(i.Zone), text("tenancy", "default")) + text("subnetId", i.SubnetID) +
-		text("instanceLifecycle", i.Lifecycle) + text("capacityReservationId", i.ReservationID) + cpu +
-		element("capacityReservationSpecification", cmp.Or(reservationTarget(i.TargetReservationID), text("capacityReservationPreference", "open"))) +
+		text("instanceLifecycle", i.Lifecycle) + text("capacityReservationId", i.ReservationID) +
+		element("capacityReservationSpecification", cmp.Or(reservationTarget(i.TargetReservationID, i.TargetReservationGroupARN), text("capacityReservationPreference", "open"))) +
 		c.view.tagSet(i.Tags)
 }
 
-func reservationTarget(id string) string {
-	return optional("capacityReservationTarget", text("capacityReservationId", id))
+func reservationTarget(id, groupARN string) string {
+	return optional("capacityReservationTarget", text("capacityReservationId", id), text("capacityReservationResourceGroupArn", groupARN))
 }
 
 func (v *view) bothSpellings(zone string) string {

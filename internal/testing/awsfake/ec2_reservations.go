@@ -2,6 +2,8 @@ package awsfake
 
 import (
 	"cmp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/samber/lo"
@@ -14,12 +16,12 @@ type reservation struct {
 	zoneName string
 }
 
+var reservationByID = lookup[reservation]{param: "CapacityReservationId", value: reservationID, notFound: "InvalidCapacityReservationId.NotFound", prefix: "cr-"}
+
 var reservationTable = table[reservation]{
-	set:   "capacityReservationSet",
-	sizes: pageSizes{least: 1, most: 1000, usual: 1000},
-	lookups: []lookup[reservation]{
-		{param: "CapacityReservationId", value: reservationID, notFound: "InvalidCapacityReservationId.NotFound", prefix: "cr-"},
-	},
+	set:     "capacityReservationSet",
+	sizes:   pageSizes{least: 1, most: 1000, usual: 1000},
+	lookups: []lookup[reservation]{reservationByID},
 	filters: filterSet[reservation]{
 		fields: map[string]field[reservation]{
 			"instance-type":           word(func(r reservation) string { return r.InstanceType }),
@@ -55,6 +57,11 @@ func completeReservation(c *call, r capacity.Reservation) reservation {
 	r.Match = cmp.Or(r.Match, lo.Ternary(cmp.Or(r.Type, capacity.DefaultReservation) == capacity.DefaultReservation, capacity.Open, capacity.Targeted))
 	name, id := c.view.spellings(r.ZoneID)
 	r.ZoneID = cmp.Or(id, r.ZoneID)
+	if notBegun(r) {
+		size := strconv.FormatInt(cmp.Or(r.Requested, r.Total), 10)
+		r.Tags = lo.Assign(map[string]string{"aws:ec2capacityreservation:incrementalRequestedQuantity": size}, r.Tags)
+		r.Total, r.Available = 0, 0
+	}
 	if r.OwnerID != account {
 		r.Tags = nil
 		// The owner's name for the zone need not be ours, so give it another zone's.
@@ -63,6 +70,12 @@ func completeReservation(c *call, r capacity.Reservation) reservation {
 		}
 	}
 	return reservation{r, name}
+}
+
+// notBegun reports whether a reservation is a Capacity Block or a future-dated one that has never been active.
+func notBegun(r capacity.Reservation) bool {
+	return slices.Contains([]string{"scheduled", "payment-pending", "payment-failed", "assessing", "delayed", "unsupported"}, r.State) ||
+		(r.State == "pending" && r.Type == capacity.CapacityBlock)
 }
 
 func renderReservation(c *call, r reservation) string {

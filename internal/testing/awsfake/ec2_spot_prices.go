@@ -2,9 +2,9 @@ package awsfake
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/samber/lo"
@@ -20,24 +20,22 @@ const (
 // spotPool is the history of one type in one zone for one product.
 type spotPool struct {
 	capacity.Pool
-	zoneName, product string
-	// records is oldest first.
-	records []spotRow
-}
-
-type spotRow struct {
-	SpotRecord
-	// rank is the row's place in the shuffled listing.
+	zoneName string
+	// product is spelt as the reply will have it.
+	product string
+	// records is oldest first. The first is a decoy: a far lower price, superseded by the second.
+	records []SpotRecord
+	// rank decides the place of the pool's rows in the shuffled listing.
 	rank uint64
-	// plain and inVPC render it under the product's two spellings.
-	plain, inVPC row
+	// hidden pools take up room in pages, and are then filtered out.
+	hidden bool
 }
 
 var spotFilters = filterSet[spotPool]{fields: map[string]field[spotPool]{
 	"instance-type":        word(func(p spotPool) string { return p.InstanceType }),
 	"availability-zone":    word(func(p spotPool) string { return p.zoneName }),
 	"availability-zone-id": word(func(p spotPool) string { return p.ZoneID }),
-	"product-description":  func(p spotPool) []string { return []string{p.product, p.product + vpcSuffix} },
+	"product-description":  word(func(p spotPool) string { return p.product }),
 }}
 
 func describeSpotPriceHistory(c *call) (string, *refusal) {
@@ -47,25 +45,33 @@ func describeSpotPriceHistory(c *call) (string, *refusal) {
 	return p.xml("spotPriceHistorySet", "nextToken"), refused
 }
 
+// spotRow is one record of one pool. Three months of a region are millions of these, so it is small.
+type spotRow struct {
+	pool, record int32
+	rank         uint64
+}
+
 func listSpotPrices(c *call) listing {
 	span, badSpan := c.period(90 * day)
 	if refused := cmp.Or(badSpan, checkSpotQuery(c)); refused != nil {
 		return listing{refused: refused}
 	}
+	// What EC2 does with a start in its future is not known. Saying nothing is the worse reading.
+	if span.start.After(c.server.now()) {
+		return listing{}
+	}
 	// A client on the real clock never sends the same times twice.
-	pools := c.view.spotPools.get(c.queryWithout("StartTime", "EndTime"), func() []spotPool { return matchingSpotPools(c) })
-	plainAsked, vpcAsked := askedSpellings(c, ""), askedSpellings(c, vpcSuffix)
-	var ranked []lo.Tuple2[uint64, row]
-	for _, pool := range pools {
-		// Asked for by both names, a pool comes once, under either.
-		inVPC := !plainAsked[pool.product] || (vpcAsked[pool.product] && pool.records[0].rank%4 == 0)
-		for _, record := range pool.during(span, !c.server.tidy && len(pools) > 1) {
-			ranked = append(ranked, lo.T2(record.rank, lo.Ternary(inVPC, record.inVPC, record.plain)))
+	pools := c.view.spotPools.get(c.queryWithout("StartTime", "EndTime"), func() []spotPool { return spotPools(c) })
+	var rows []spotRow
+	for i, pool := range pools {
+		first, end := pool.during(span, !c.server.tidy && !c.Params.Has("InstanceType.1") && !c.Params.Has("Filter.1.Name"))
+		for record := first; record < end; record++ {
+			// An odd multiplier scatters the records of one pool.
+			rows = append(rows, spotRow{int32(i), int32(record), pool.rank * uint64(2*record+1)})
 		}
 	}
-	slices.SortFunc(ranked, func(a, b lo.Tuple2[uint64, row]) int { return cmp.Compare(a.A, b.A) })
-	_, rows := lo.Unzip2(ranked)
-	return listing{rows: rows}
+	slices.SortFunc(rows, func(a, b spotRow) int { return cmp.Compare(a.rank, b.rank) })
+	return listing{size: len(rows), row: func(i int) string { return pools[rows[i].pool].render(rows[i].record) }}
 }
 
 func checkSpotQuery(c *call) *refusal {
@@ -78,85 +84,82 @@ func checkSpotQuery(c *call) *refusal {
 			return c.invalid("Invalid availability zone: %s", given)
 		}
 	}
-	_, refused := spotFilters.apply(c, nil)
-	return refused
-}
-
-// askedSpellings returns the products that the request takes with a suffix.
-func askedSpellings(c *call, suffix string) map[string]bool {
-	asked := map[string]bool{}
-	for _, spelling := range platformSpellings {
-		name := spelling.product + suffix
-		filters := filterSet[string]{fields: map[string]field[string]{"product-description": word(func(s string) string { return s })}}
-		asked[spelling.product] = listed(c.List("ProductDescription"), name) && filters.passes(c, name)
+	if len(c.List("InstanceType")) > maxFilterValues {
+		return badRequest("FilterLimitExceeded", "The maximum number of filter values specified on a single call is %d", maxFilterValues)
 	}
-	return asked
+	_, refused := spotFilters.test(c)
+	return refused
 }
 
 // listed treats an empty list as everything, as AWS does.
 func listed(list []string, value string) bool { return len(list) == 0 || slices.Contains(list, value) }
 
-func matchingSpotPools(c *call) []spotPool {
-	v := c.view
-	types := c.List("InstanceType")
-	if len(types) == 0 {
-		types = lo.Keys(v.Types)
-	}
+// spotPools returns the pools that the request's pages are cut from. Only the
+// product narrows them, unless the server has [WithDirectSpotLookups].
+func spotPools(c *call) []spotPool {
+	v, products, types := c.view, c.List("ProductDescription"), c.List("InstanceType")
 	zones := lo.Compact([]string{c.Params.Get("AvailabilityZone"), c.Params.Get("AvailabilityZoneId")})
-	plainAsked, vpcAsked := askedSpellings(c, ""), askedSpellings(c, vpcSuffix)
+	// checkSpotQuery has vetted the filters.
+	passes, _ := spotFilters.test(c)
+	names := lo.Keys(v.Types)
+	if c.server.directSpotLookups && len(types) > 0 {
+		names = lo.Uniq(types)
+	}
 	var pools []spotPool
 	for platform, spelling := range platformSpellings {
-		if !plainAsked[spelling.product] && !vpcAsked[spelling.product] {
-			continue
-		}
-		var candidates []spotPool
+		spellings := lo.Filter([]string{spelling.product, spelling.product + vpcSuffix}, func(product string, _ int) bool { return listed(products, product) })
 		for _, zone := range v.Zones {
-			if zone.OptIn == notOptedIn || (!listed(zones, zone.Name) && !listed(zones, zone.ID)) {
+			inZone := listed(zones, zone.Name) || listed(zones, zone.ID)
+			if len(spellings) == 0 || zone.OptIn == notOptedIn || (c.server.directSpotLookups && !inZone) {
 				continue
 			}
-			for _, name := range lo.Uniq(types) {
-				candidates = append(candidates, spotPool{Pool: capacity.Pool{InstanceType: name, ZoneID: zone.ID}, zoneName: zone.Name, product: spelling.product})
+			for _, name := range names {
+				pool := spotPool{Pool: capacity.Pool{InstanceType: name, ZoneID: zone.ID}, zoneName: zone.Name}
+				if pool.records = spotRecords(c, platform, pool.Pool); len(pool.records) > 0 {
+					pool.rank = hash(v.seed, name, zone.ID, spelling.product)
+					pool.hidden = !pool.spell(spellings, passes) || !inZone || !listed(types, name)
+					pools = append(pools, pool)
+				}
 			}
 		}
-		// checkSpotQuery has vetted the filters.
-		candidates, _ = spotFilters.apply(c, candidates)
-		pools = append(pools, lo.FilterMap(candidates, func(pool spotPool, _ int) (spotPool, bool) {
-			pool.records = pool.rows(v, spotRecords(c, platform, pool.Pool))
-			return pool, len(pool.records) > 0
-		})...)
 	}
 	return pools
 }
 
-func spotRecords(c *call, platform capacity.Platform, pool capacity.Pool) []SpotRecord {
-	if history, ok := c.view.SpotHistory[platform][pool]; ok {
-		return slices.SortedStableFunc(slices.Values(history), olderFirst)
+// spell gives the pool a spelling of its product that passes the filters, and
+// reports whether there is one. Where both do, a pool in four takes the second.
+func (p *spotPool) spell(spellings []string, passes func(spotPool) bool) (found bool) {
+	for _, spelling := range spellings {
+		spelt := *p
+		if spelt.product = spelling; passes(spelt) && (!found || p.rank%4 == 0) {
+			p.product, found = spelling, true
+		}
 	}
-	price, ok := c.view.Spot[platform][pool]
-	if !ok {
-		return nil
-	}
-	age := 30*day + time.Duration(pick(86400, pool.InstanceType, pool.ZoneID))*time.Second
-	return []SpotRecord{{c.server.started.Add(-age).Truncate(time.Second), price}}
+	return found
 }
 
-// rows puts a decoy before the records: a far lower price, superseded by the first.
-func (p spotPool) rows(v *view, records []SpotRecord) []spotRow {
+func spotRecords(c *call, platform capacity.Platform, pool capacity.Pool) []SpotRecord {
+	records, hasHistory := c.view.SpotHistory[platform][pool]
+	if price, priced := c.view.Spot[platform][pool]; priced && !hasHistory {
+		age := 30*day + time.Duration(pick(86400, pool.InstanceType, pool.ZoneID))*time.Second
+		records = []SpotRecord{{c.server.started.Add(-age).Truncate(time.Second), price}}
+	}
 	if len(records) == 0 {
 		return nil
 	}
-	decoy := SpotRecord{records[0].Time.Add(-time.Hour), percent(records[0].Price, 10)}
-	return lo.Map(append([]SpotRecord{decoy}, records...), func(record SpotRecord, _ int) spotRow {
-		render := func(suffix string) row {
-			return sync.OnceValue(func() string {
-				return element("item",
-					text("instanceType", p.InstanceType), text("productDescription", p.product+suffix),
-					text("spotPrice", padded(record.Price.String(), 6)), timestamp("timestamp", record.Time),
-					text("availabilityZone", p.zoneName), text("availabilityZoneId", p.ZoneID))
-			})
-		}
-		return spotRow{record, hash(v.seed, p.InstanceType, p.ZoneID, p.product, isoTime(record.Time)), render(""), render(vpcSuffix)}
-	})
+	oldest := slices.MinFunc(records, olderFirst)
+	records = append([]SpotRecord{{oldest.Time.Add(-time.Hour), percent(oldest.Price, 10)}}, records...)
+	slices.SortStableFunc(records, olderFirst)
+	return records
+}
+
+func (p spotPool) render(record int32) string {
+	if p.hidden {
+		return ""
+	}
+	return fmt.Sprintf("<item><instanceType>%s</instanceType><productDescription>%s</productDescription><spotPrice>%s</spotPrice>"+
+		"<timestamp>%s</timestamp><availabilityZone>%s</availabilityZone><availabilityZoneId>%s</availabilityZoneId></item>",
+		p.InstanceType, p.product, padded(p.records[record].Price.String(), 6), isoTime(p.records[record].Time), p.zoneName, p.ZoneID)
 }
 
 // padded adds zeros to a decimal until it has that many places, and never rounds.
@@ -165,15 +168,15 @@ func padded(number string, places int) string {
 	return whole + "." + decimals + strings.Repeat("0", max(0, places-len(decimals)))
 }
 
-// during returns the record in force when the span opens, and the changes
-// within it. If untidy, one pool in 16 adds the record before those.
-func (p spotPool) during(span period, untidy bool) []spotRow {
-	first, end := 1, 1
-	superseded := untidy && p.records[0].rank%16 == 1
+// during returns the range of records that holds the one in force when the span
+// opens, and the changes within it. If untidy, one pool in 16 adds the record before those.
+func (p spotPool) during(span period, untidy bool) (first, end int) {
+	first, end = 1, 1
+	superseded := untidy && p.rank%16 == 1
 	for i := 1; i < len(p.records) && !p.records[i].Time.After(span.end); i++ {
 		if end = i + 1; !p.records[i].Time.After(span.start) {
 			first = lo.Ternary(superseded, i-1, i)
 		}
 	}
-	return p.records[first:end]
+	return first, end
 }

@@ -126,7 +126,7 @@ func renderVersion(c *call, v templateVersion) string {
 			optional("placement", c.view.givenSpelling(v.Zone)),
 			when(v.SubnetID != "", element("networkInterfaceSet", element("item", integer("deviceIndex", 0), text("subnetId", v.SubnetID)))),
 			optional("instanceMarketOptions", text("marketType", v.MarketType)),
-			optional("capacityReservationSpecification", reservationTarget(v.ReservationID)),
+			optional("capacityReservationSpecification", reservationTarget(v.ReservationID, v.ReservationGroupARN)),
 			optional("blockDeviceMappingSet", each("item", devices, func(device string) string {
 				return text("deviceName", device) + element("ebs", positive("volumeSize", v.Volumes[device]), text("volumeType", "gp3"))
 			})))

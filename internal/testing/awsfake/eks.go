@@ -51,7 +51,8 @@ func renderNodeGroup(c *call, g capacity.NodeGroup) object {
 		// The order of types is the user's, so it is not shuffled.
 		"instanceTypes": g.InstanceTypes,
 		"subnets":       shuffled(c.view, g.SubnetIDs, func(id string) string { return id }),
-		"scalingConfig": object{"minSize": 0, "maxSize": 10, "desiredSize": 0},
+		"scalingConfig": object{"minSize": g.Size.Min, "maxSize": g.Size.Max, "desiredSize": g.Size.Desired},
+		"tags":          g.Tags,
 		"diskSize":      lo.EmptyableToPtr(g.DiskSizeGiB),
 		"labels":        g.Labels,
 		"taints": lo.Map(taints, func(t capacity.Taint, _ int) object {

@@ -28,14 +28,18 @@ const (
 	ConnectionReset FaultKind = "connection reset"
 	// CutConnection sends half of the body that Content-Length promises.
 	CutConnection FaultKind = "cut connection"
+	// StalledBody sends half of the body, and waits for the client to leave.
+	StalledBody FaultKind = "stalled body"
 	// TruncatedBody sends about half of the body, with a Content-Length to
 	// match. XML ends just after an element, where it is hardest to notice.
 	TruncatedBody FaultKind = "truncated body"
 	EmptyBody     FaultKind = "empty body"
 	MalformedBody FaultKind = "malformed body"
-	// HTMLPage is a proxy's well-formed page with status 200, and BadGateway the same with 502.
+	// HTMLPage is a proxy's well-formed page with [Fault.Status], and BadGateway the same with 502.
 	HTMLPage   FaultKind = "HTML page"
 	BadGateway FaultKind = "bad gateway"
+	// ForeignReply has status 200 and is whole in its protocol, but does not belong to the operation.
+	ForeignReply FaultKind = "foreign reply"
 	// Silent never answers, and waits for the client to leave.
 	Silent FaultKind = "silent"
 	// Held answers as usual, once the fault is removed.
@@ -76,6 +80,8 @@ type Fault struct {
 	Seed        uint64
 	// Fields holds names as they are on the wire, such as memoryInfo.
 	Fields []string
+	// Status is that of an HTMLPage, and 200 by default.
+	Status int
 }
 
 // Injection is a fault in force.

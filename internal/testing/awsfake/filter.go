@@ -34,10 +34,6 @@ func truth[T any](get func(T) bool) field[T] {
 	return word(func(value T) string { return strconv.FormatBool(get(value)) })
 }
 
-func number[T any](get func(T) int64) field[T] {
-	return word(func(value T) string { return strconv.FormatInt(get(value), 10) })
-}
-
 func (s filterSet[T]) field(name string) field[T] {
 	key, tagged := strings.CutPrefix(name, "tag:")
 	switch {
@@ -49,8 +45,10 @@ func (s filterSet[T]) field(name string) field[T] {
 	return s.fields[name]
 }
 
-// apply keeps the rows that pass every filter of the request, by any of its values.
-func (s filterSet[T]) apply(c *call, rows []T) ([]T, *refusal) {
+// test tells whether a row passes every filter of the request, by any of its
+// values. The function that it returns is not safe for concurrent use.
+func (s filterSet[T]) test(c *call) (func(T) bool, *refusal) {
+	var tests []func(T) bool
 	names, total := c.members("Filter", ".Name"), 0
 	if len(names) > maxFilters {
 		return nil, badRequest("FilterLimitExceeded", "The maximum number of filters specified on a single call is %d", maxFilters)
@@ -69,9 +67,9 @@ func (s filterSet[T]) apply(c *call, rows []T) ([]T, *refusal) {
 			return nil, badRequest("FilterLimitExceeded", "The maximum length for a filter value is %d characters", maxFilterLength)
 		}
 		matches := matcher(values)
-		rows = lo.Filter(rows, func(row T, _ int) bool { return slices.ContainsFunc(get(row), matches) })
+		tests = append(tests, func(row T) bool { return slices.ContainsFunc(get(row), matches) })
 	}
-	return rows, nil
+	return func(row T) bool { return lo.EveryBy(tests, func(test func(T) bool) bool { return test(row) }) }, nil
 }
 
 var wildcardToken = regexp.MustCompile(`(?s)\\.|.`)
@@ -101,16 +99,6 @@ func matcher(patterns []string) func(string) bool {
 		}
 		return matched
 	}
-}
-
-// passes reports whether a row passes those filters of the request that are in the set.
-func (s filterSet[T]) passes(c *call, row T) bool {
-	for i, name := range c.members("Filter", ".Name") {
-		if get := s.field(name); get != nil && !slices.ContainsFunc(get(row), matcher(filterValues(c, i))) {
-			return false
-		}
-	}
-	return true
 }
 
 func filterValues(c *call, index int) []string {

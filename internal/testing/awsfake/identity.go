@@ -31,7 +31,7 @@ func (s *sessions) identity(c *call) identity {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	account := c.server.account
-	return cmp.Or(s.byKey[c.AccessKey], identity{account: account, arn: "arn:" + partitionName(c.Region) + ":iam::" + account + ":user/test"})
+	return cmp.Or(s.byKey[c.AccessKey], identity{account: account, arn: "arn:" + partitionOf(c.Region).name + ":iam::" + account + ":user/test"})
 }
 
 // authenticate does not check signatures, only that temporary keys bring their token.
@@ -40,6 +40,18 @@ func (s *sessions) authenticate(c *call) *refusal {
 		return &refusal{http.StatusForbidden, "InvalidClientTokenId", "The security token included in the request is invalid."}
 	}
 	return nil
+}
+
+// checkSigningTime refuses what was signed over a quarter of an hour from the server's time.
+func (c *call) checkSigningTime() *refusal {
+	signed, err := time.Parse("20060102T150405Z", c.Header.Get("X-Amz-Date"))
+	if !c.server.checksSigningTime || err != nil || c.server.now().Sub(signed).Abs() <= 15*time.Minute {
+		return nil
+	}
+	if c.service.protocol == ec2Query || c.service.protocol == awsQuery {
+		return badRequest("RequestExpired", "Request has expired.")
+	}
+	return badRequest("InvalidSignatureException", "Signature expired.")
 }
 
 func (s *sessions) issue(c *call, who identity) {

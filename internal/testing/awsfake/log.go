@@ -76,14 +76,22 @@ func (s *Server) Requests(actions ...string) []Request {
 }
 
 // Count returns the number of requests for the given actions, or for all.
-func (s *Server) Count(actions ...string) int { return len(s.Requests(actions...)) }
+func (s *Server) Count(actions ...string) int { return len(s.counted(actions)) }
+
+// counted keeps a test from taking a count that AWS's rate limits would have changed.
+func (s *Server) counted(actions []string) []Request {
+	if s.unthrottled {
+		panic("awsfake: a server without throttling gives no counts")
+	}
+	return s.Requests(actions...)
+}
 
 // Counts returns the number of requests for each action that had any.
 func (s *Server) Counts() map[string]int {
-	return lo.CountValuesBy(s.Requests(), func(r Request) string { return r.Action })
+	return lo.CountValuesBy(s.counted(nil), func(r Request) string { return r.Action })
 }
 
-// ResetLog forgets the requests so far, and refills the buckets of [WithThrottling].
+// ResetLog forgets the requests so far, and refills the buckets of the rate limits.
 func (s *Server) ResetLog() {
 	s.log.mu.Lock()
 	defer s.log.mu.Unlock()
@@ -94,7 +102,7 @@ func (s *Server) ResetLog() {
 // LongestChain returns the most requests in a row, each begun after the one
 // before it ended. It needs [WithDelay]: without one, requests hardly overlap.
 func (s *Server) LongestChain() int {
-	ended := lo.Reject(s.Requests(), func(r Request, _ int) bool { return r.End.IsZero() })
+	ended := lo.Reject(s.counted(nil), func(r Request, _ int) bool { return r.End.IsZero() })
 	slices.SortFunc(ended, func(a, b Request) int { return a.End.Compare(b.End) })
 	var length int
 	var free time.Time

@@ -26,6 +26,12 @@ var operations = map[string]operation{
 	"ec2:DescribeFleetHistory":           {serve: describeFleetHistory},
 	"ec2:DescribeSpotInstanceRequests":   {serve: spotRequestTable.serve},
 
+	"ec2:GetGroupsForCapacityReservation": {serve: getReservationGroups, owned: true},
+
+	"ec2:DescribeRegions":                {serve: describeRegions, owned: true},
+	"ec2:GetSpotPlacementScores":         {serve: getPlacementScores, owned: true},
+	"ec2:DescribeCapacityBlockOfferings": {serve: describeBlockOfferings, owned: true},
+
 	"autoscaling:DescribeAutoScalingGroups": {serve: describeGroups},
 	"autoscaling:DescribeScalingActivities": {serve: describeActivities},
 

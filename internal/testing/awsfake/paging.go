@@ -10,19 +10,28 @@ import (
 	"github.com/samber/lo"
 )
 
-// row renders one row of a listing, the first time that a page needs it.
-type row func() string
-
-// listing is the whole answer to a query.
+// listing is all the rows that the pages of a query are cut from.
 type listing struct {
-	rows    []row
+	size int
+	// row renders one row. It is empty for a row that a filter removes, which still
+	// takes up its place: EC2 cuts a page first, and filters it afterwards.
+	row     func(int) string
 	refused *refusal
 }
 
+// listOf renders each row the first time that a page needs it.
 func listOf[T any](values []T, render func(T) string) listing {
-	return listing{rows: lo.Map(values, func(value T, _ int) row {
-		return sync.OnceValue(func() string { return render(value) })
-	})}
+	rows := lo.Map(values, func(value T, _ int) func() string { return sync.OnceValue(func() string { return render(value) }) })
+	return listing{size: len(rows), row: func(i int) string { return rows[i]() }}
+}
+
+// filteredListOf leaves the places of the rows that do not pass empty.
+func filteredListOf[T any](values []T, passes func(T) bool, render func(T) string) listing {
+	shown := lo.Map(values, func(value T, _ int) bool { return passes(value) })
+	all := listOf(values, render)
+	return listing{size: all.size, row: func(i int) string {
+		return lo.TernaryF(shown[i], func() string { return all.row(i) }, lo.Empty[string])
+	}}
 }
 
 // pageSizes is what an operation allows. Its zero value is an operation without pages.
@@ -101,31 +110,27 @@ func (c *call) page(sizes pageSizes, build func() listing) (page, *refusal) {
 	if all.refused != nil {
 		return page{}, all.refused
 	}
-	start, end := min(at.offset, len(all.rows)), len(all.rows)
+	start, end := min(at.offset, all.size), all.size
 	switch {
-	case size > 0 && c.leavesEmpty(at.page):
+	case size > 0 && at.page == 2 && !c.server.tidy:
+		// Any page may be empty, and still lead to more.
 		end = start
 	case size > 0:
 		end = min(end, start+size)
 	}
 	var p page
 	if c.Fault == RepeatedRow && start < end {
-		p.rows = append(p.rows, all.rows[max(start-1, 0)]())
+		p.rows = append(p.rows, all.row(max(start-1, 0)))
 	}
-	for _, render := range all.rows[start:end] {
-		p.rows = append(p.rows, render())
+	for i := start; i < end; i++ {
+		p.rows = append(p.rows, all.row(i))
 	}
+	p.rows = lo.Compact(p.rows)
 	if sizes != (pageSizes{}) {
-		p.token = c.nextToken(position{at.query, at.page + 1, end}, end < len(all.rows))
+		p.token = c.nextToken(position{at.query, at.page + 1, end}, end < all.size)
 		p.hasToken = p.token != "" || (size > 0 && !c.server.tidy)
 	}
 	return p, nil
-}
-
-// leavesEmpty picks the one empty page of a listing: the first if EC2 has to
-// filter it, and otherwise the second.
-func (c *call) leavesEmpty(page int) bool {
-	return !c.server.tidy && page == lo.Ternary(c.Params.Has("Filter.1.Name"), 1, 2)
 }
 
 func (c *call) nextToken(next position, more bool) string {

@@ -57,7 +57,7 @@ func TestSpotHistoryOpensWithThePriceInForce(t *testing.T) {
 		r.SetSpotHistory("m5.large", "us-east-1a", lo.Map([]int{2, 9, 5, 8, -1}, func(days, _ int) awsfake.SpotRecord {
 			return awsfake.SpotRecord{Time: daysAgo(days), Price: decimal.New(int64(10+days), -2)}
 		})...)
-	})
+	}, awsfake.WithoutThrottling())
 	for _, test := range []struct {
 		start, end int
 		want       []string
@@ -124,7 +124,7 @@ func exactRowBut(pairs ...string) map[string]string {
 
 func TestLooseFiltersFindDecoys(t *testing.T) {
 	t.Parallel()
-	fake := awsfake.New(t)
+	fake := awsfake.New(t, awsfake.WithoutThrottling())
 	items := listItems(t, fake, home, exactRow)
 	equal(t, "the exact row", amounts(items), []string{"0.096 USD"})
 	if size := len(items[0]); size < 8000 || size > 11000 {

@@ -5,12 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/samber/lo"
-
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
 // priceItem is one item of the price list.
@@ -34,8 +31,9 @@ var priceFilterKinds = map[string]func(have, want string) bool{
 	"CONTAINS":   strings.Contains,
 }
 
+// getProducts filters before it cuts pages. The price list has millions of items, and could not be used otherwise.
 func getProducts(c *call) (string, *refusal) {
-	if capacity.PartitionOf(c.Region).PricingRegion != c.Region {
+	if !listsPricesOf(c.Region, c.Region) {
 		return "", badRequest("UnrecognizedClientException", "The Pricing API has no endpoint in %s.", c.Region)
 	}
 	filters, refused := readPriceFilters(c)
@@ -45,8 +43,8 @@ func getProducts(c *call) (string, *refusal) {
 	c.view = pricedRegion(c, filters)
 	p, refused := c.page(pageSizes{least: 1, most: 100, usual: 100}, func() listing {
 		var items []priceItem
-		if c.Params.Get("ServiceCode") == "AmazonEC2" && sameList(c.Region, c.view.Name) {
-			items = matchingItems(c.view.Region, filters)
+		if c.Params.Get("ServiceCode") == "AmazonEC2" && listsPricesOf(c.Region, c.view.Name) {
+			items = matchingItems(c.view, filters)
 		}
 		return listOf(shuffled(c.view, items, priceItem.key), func(item priceItem) string { return toJSON(item.text()) })
 	})
@@ -73,20 +71,11 @@ var parentRegion = regexp.MustCompile(`^[a-z-]+-[0-9]+`)
 // region; the server lists one that is seldom the one wanted.
 func pricedRegion(c *call, filters []priceFilter) *view {
 	filter, _ := lo.Find(filters, func(f priceFilter) bool { return f.field == "regioncode" })
-	other := lo.Ternary(partitionName(c.Region) == "aws-cn", "cn-north-1", "sa-east-1")
+	other := lo.Ternary(partitionOf(c.Region).name == "aws-cn", "cn-north-1", "sa-east-1")
 	return cmp.Or(c.server.viewOf(parentRegion.FindString(filter.value)), c.server.viewOf(other))
 }
 
-// sameList reports whether an endpoint has a region's prices. The commercial ones have GovCloud's.
-func sameList(endpoint, region string) bool {
-	list := func(name string) string {
-		home := capacity.PartitionOf(name).PricingRegion
-		return lo.Ternary(slices.Contains([]string{"", "ap-south-1", "eu-central-1"}, home), homeRegion, home)
-	}
-	return list(endpoint) == list(region)
-}
-
-func matchingItems(r *Region, filters []priceFilter) []priceItem {
+func matchingItems(v *view, filters []priceFilter) []priceItem {
 	passes := func(item priceItem) bool {
 		return lo.EveryBy(filters, func(f priceFilter) bool {
 			value, has := item.attribute(f.field)
@@ -94,12 +83,12 @@ func matchingItems(r *Region, filters []priceFilter) []priceItem {
 		})
 	}
 	var items []priceItem
-	for _, item := range products(r) {
+	for _, item := range v.products() {
 		if passes(item) {
 			items = append(items, item)
 		}
 	}
-	for _, text := range r.PriceItems {
+	for _, text := range v.PriceItems {
 		if item := readRawItem(text); item.attributes == nil || passes(item) {
 			items = append(items, item)
 		}

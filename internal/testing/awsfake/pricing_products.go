@@ -96,7 +96,7 @@ var productAttributes = map[string]func(*product) string{
 	"memory":                      func(p *product) string { return capacity.GiB(p.MemoryMiB).String() + " GiB" },
 	"currentGeneration":           func(p *product) string { return yesNo(p.Has(capacity.CurrentGeneration)) },
 	"enhancedNetworkingSupported": func(p *product) string { return yesNo(p.Has(capacity.ENA)) },
-	"physicalProcessor":           func(p *product) string { return properName(p.CPUManufacturer) + " processor" },
+	"physicalProcessor":           func(p *product) string { return lo.Capitalize(p.CPUManufacturer) + " processor" },
 	"clockSpeed":                  func(p *product) string { return p.CPUClockGHz.String() + " GHz" },
 	"networkPerformance":          func(p *product) string { return p.Network.BandwidthGbps.String() + " Gigabit" },
 	"dedicatedEbsThroughput":      func(p *product) string { return fmt.Sprintf("Up to %d Mbps", p.EBS.MaximumBandwidthMbps) },
@@ -148,7 +148,7 @@ func (p *product) key() string {
 func (p *product) text() string {
 	attributes := lo.MapValues(productAttributes, func(get func(*product) string, _ string) string { return get(p) })
 	terms := strings.NewReplacer(
-		"@sku", p.key(), "@type", p.Name, "@currency", cmp.Or(capacity.PartitionOf(p.region).Currency, "EUR"),
+		"@sku", p.key(), "@type", p.Name, "@currency", partitionOf(p.region).currency,
 		"@price", padded(p.price.String(), 10),
 		"@reserved", padded(percent(p.price, 60).String(), 10), "@upfront", percent(p.price, 260_000).StringFixed(0),
 	).Replace(termsTemplate)

@@ -17,9 +17,15 @@ import (
 // Region is what AWS sells in one region, and what the account has there. The
 // methods keep related fields in step, and panic on a name that does not exist.
 type Region struct {
-	Name  string
+	Name string
+	// Disabled is a region that the account has not opted in to. It answers as it would to bad keys.
+	Disabled bool
+	// Types is for working out what a test should expect. Replies are made from
+	// AWS's own records, so a change to a type's facts here is not served.
 	Types map[string]*capacity.InstanceType
-	Zones []Zone
+	// copiedFrom maps the name of an added type to that of the record which it uses.
+	copiedFrom map[string]string
+	Zones      []Zone
 	// Offered maps the name of a type to the IDs of the zones that offer it.
 	Offered map[string][]string
 
@@ -35,6 +41,9 @@ type Region struct {
 	// Interruptions holds the Spot Advisor's band, from 0 (under 5%) to 4 (over
 	// 20%), by platform (Linux or Windows), then by type.
 	Interruptions map[capacity.Platform]map[string]int64
+	// Scores holds spot placement scores, by a zone's ID or the region's name. The others are test values.
+	Scores map[string]int64
+	Blocks BlockMarket
 
 	// Quotas holds applied vCPU quotas, all 100,000 at first. DefaultQuotas holds AWS's defaults.
 	Quotas, DefaultQuotas map[capacity.Quota]int64
@@ -55,6 +64,9 @@ type Region struct {
 	Fleets       []Fleet
 	SpotRequests []SpotRequest
 	Events       []Event
+
+	// ReservationGroups maps the ARN of a resource group to the IDs of the reservations in it.
+	ReservationGroups map[string][]string
 }
 
 // Zone is a zone as one account sees it.
@@ -179,18 +191,18 @@ func (r *Region) addZone(zone Zone) {
 }
 
 // AddType adds a type with the facts and zones of another, and with prices
-// derived from a Linux on-demand price. It returns the type, for more changes.
-func (r *Region) AddType(name, like, price string) *capacity.InstanceType {
-	return r.addType(name, like, decimal.RequireFromString(price))
+// derived from a Linux on-demand price.
+func (r *Region) AddType(name, like, price string) {
+	r.addType(name, like, decimal.RequireFromString(price))
 }
 
-func (r *Region) addType(name, like string, price decimal.Decimal) *capacity.InstanceType {
-	t := cloneType(r.Type(like))
+func (r *Region) addType(name, like string, price decimal.Decimal) {
+	t := new(*r.Type(like))
 	t.Name = name
 	t.NameParts, _ = capacity.ParseName(name)
 	r.Types[name], r.Offered[name] = t, slices.Clone(r.Offered[like])
+	r.copiedFrom[name] = cmp.Or(r.copiedFrom[like], like)
 	r.derivePrices(t, price)
-	return t
 }
 
 // RemoveType removes types, with their offerings and prices.
@@ -240,29 +252,24 @@ func (r *Region) Multiply(times int) {
 // clone shares nothing with the defaults, which every server starts from.
 func (r *Region) clone() *Region {
 	c := *r
-	c.Types = cloneValues(r.Types, cloneType)
+	c.Types, c.copiedFrom = maps.Clone(r.Types), lo.Assign(r.copiedFrom)
 	c.Offered = cloneValues(r.Offered, slices.Clone)
 	c.OnDemand, c.Dedicated = cloneValues(r.OnDemand, maps.Clone), cloneValues(r.Dedicated, maps.Clone)
 	c.Spot, c.SpotHistory = cloneValues(r.Spot, maps.Clone), cloneValues(r.SpotHistory, maps.Clone)
 	c.Interruptions = cloneValues(r.Interruptions, maps.Clone)
+	c.Scores, c.Blocks = lo.Assign(r.Scores), r.Blocks.clone()
 	c.Quotas, c.DefaultQuotas = maps.Clone(r.Quotas), maps.Clone(r.DefaultQuotas)
 	c.Zones, c.Subnets, c.Images = slices.Clone(r.Zones), slices.Clone(r.Subnets), slices.Clone(r.Images)
 	c.PriceItems, c.Reservations, c.Instances = slices.Clone(r.PriceItems), slices.Clone(r.Reservations), slices.Clone(r.Instances)
 	c.Templates, c.Groups, c.Activities = slices.Clone(r.Templates), slices.Clone(r.Groups), slices.Clone(r.Activities)
 	c.NodeGroups, c.Clusters, c.Fleets = slices.Clone(r.NodeGroups), slices.Clone(r.Clusters), slices.Clone(r.Fleets)
 	c.SpotRequests, c.Events = slices.Clone(r.SpotRequests), slices.Clone(r.Events)
+	c.ReservationGroups = cloneValues(r.ReservationGroups, slices.Clone)
 	return &c
 }
 
 func cloneValues[K comparable, V any](m map[K]V, clone func(V) V) map[K]V {
 	return lo.MapValues(m, func(value V, _ K) V { return clone(value) })
-}
-
-func cloneType(t *capacity.InstanceType) *capacity.InstanceType {
-	c := *t
-	c.Architectures, c.Features, c.Accelerators = slices.Clone(t.Architectures), slices.Clone(t.Features), slices.Clone(t.Accelerators)
-	c.UsageClasses, c.RootDeviceTypes = slices.Clone(t.UsageClasses), slices.Clone(t.RootDeviceTypes)
-	return &c
 }
 
 // orStart stands in for a time that a test left out.

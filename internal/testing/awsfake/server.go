@@ -1,6 +1,7 @@
 package awsfake
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/http/httptest"
@@ -32,6 +33,7 @@ type Server struct {
 	faults   faultList
 	limits   rateLimits
 	sessions sessions
+	scored   scoreConfigurations
 }
 
 // New starts a server, which stops when the test ends.
@@ -83,7 +85,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.log.end(entry, c, 0)
 		panic(http.ErrAbortHandler)
 	}
-	answer := damage(s.answer(c, r), c.fault)
+	answer := damage(s.answer(c, r), c)
 	if s.delay > 0 {
 		// Counting from the start hides the server's own work.
 		ctx, cancel := context.WithDeadline(r.Context(), c.Start.Add(s.delay))
@@ -92,7 +94,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	// Logged first, so that a client which has its reply finds the log complete.
 	s.log.end(entry, c, answer.status)
-	deliver(w, answer, c.Fault)
+	answer.header.Set("Date", s.now().UTC().Format(http.TimeFormat))
+	deliver(w, answer, c.Fault, func() { s.wait(r.Context(), nil) })
 }
 
 // waitOut blocks a held or silenced request, and reports whether to answer it.
@@ -122,7 +125,7 @@ func (s *Server) answer(c *call, r *http.Request) reply {
 	if refused := c.injectedRefusal(); refused != nil {
 		return c.service.refuse(refused)
 	}
-	if s.throttling && !s.limits.allow(c) {
+	if !s.unthrottled && !s.limits.allow(c) {
 		return c.service.refuse(c.service.throttled)
 	}
 	op, known := operations[c.Service+":"+c.Action]
@@ -143,15 +146,15 @@ func (s *Server) answer(c *call, r *http.Request) reply {
 
 func (s *Server) run(c *call, op operation) (string, *refusal) {
 	if !op.anonymous {
-		if refused := s.sessions.authenticate(c); refused != nil {
+		if refused := cmp.Or(c.checkSigningTime(), s.sessions.authenticate(c)); refused != nil {
 			return "", refused
 		}
 	}
 	s.content.RLock()
 	defer s.content.RUnlock()
 	if !op.global {
-		if c.view = s.viewOf(c.Region); c.view == nil {
-			return "", &refusal{http.StatusUnauthorized, "AuthFailure", "There is no region " + c.Region + "."}
+		if c.view = s.viewOf(c.Region); c.view == nil || c.view.Disabled {
+			return "", &refusal{http.StatusUnauthorized, "AuthFailure", "AWS was not able to validate the provided access credentials"}
 		}
 	}
 	return op.serve(c)

@@ -63,7 +63,7 @@ func TestLongestChain(t *testing.T) {
 }
 
 func TestThrottling(t *testing.T) {
-	fake := prepared(t, withCluster, awsfake.WithThrottling())
+	fake := prepared(t, withCluster)
 	synctest.Test(t, func(t *testing.T) {
 		cfg := inProcessConfig(fake)
 		zones, prices := ec2.NewFromConfig(cfg), pricing.NewFromConfig(cfg)
@@ -110,7 +110,7 @@ func TestChangesDuringReads(t *testing.T) {
 
 // BenchmarkWarmPage measures the server's own work on a first page.
 func BenchmarkWarmPage(b *testing.B) {
-	fake := awsfake.New(b, awsfake.WithTidyPaging())
+	fake := awsfake.New(b, awsfake.WithTidyPaging(), awsfake.WithoutThrottling())
 	for _, query := range []string{
 		"DescribeInstanceTypes",
 		"DescribeInstanceTypeOfferings&LocationType=availability-zone-id",

@@ -107,7 +107,7 @@ func TestCloudTrailEvents(t *testing.T) {
 		r.Events = lo.Times(200, func(i int) awsfake.Event {
 			return awsfake.Event{Name: lo.Ternary(i%2 == 0, "RunInstances", "CreateFleet"), Time: minutesAgo(199 - i), Record: fmt.Sprintf(`{"n":%d}`, i)}
 		})
-	}), home))
+	}, awsfake.WithoutThrottling()), home))
 	by := []cloudtrailtypes.LookupAttribute{{AttributeKey: "EventName", AttributeValue: aws.String("CreateFleet")}}
 	events := allRows(t, cloudtrail.NewLookupEventsPaginator(client, &cloudtrail.LookupEventsInput{LookupAttributes: by, StartTime: aws.Time(minutesAgo(120))}),
 		func(page *cloudtrail.LookupEventsOutput) []cloudtrailtypes.Event { return page.Events })

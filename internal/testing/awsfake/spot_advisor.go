@@ -49,7 +49,7 @@ func adviceByRegion(s *Server) map[string]map[string]map[string]advice {
 	inUse := lo.KeyBy(s.viewsInUse(), func(v *view) string { return v.Name })
 	regions := map[string]map[string]map[string]advice{}
 	for _, region := range lo.Union(knownRegions(), lo.Keys(inUse)) {
-		if partitionName(region) != "aws" {
+		if partitionOf(region).name != "aws" {
 			continue
 		}
 		regions[region] = map[string]map[string]advice{}

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	autoscalingtypes "github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/samber/lo"
@@ -108,12 +110,39 @@ func TestEmptyPagesAndTokens(t *testing.T) {
 	equal(t, "the last token", tokens[3], aws.String(""))
 	again := must(ec2Client(fake).DescribeInstanceTypes(t.Context(), &ec2.DescribeInstanceTypesInput{MaxResults: aws.Int32(5), NextToken: tokens[3]}))
 	equal(t, "the token after resending the last", again.NextToken, tokens[0])
-	sizes, _ = walk(t, fake, filters("instance-type", "m5*"))
-	equal(t, "filtered pages", sizes, []int{0, 5, 5, 2})
 
 	sizes, tokens = walk(t, prepared(t, twelveTypes, awsfake.WithTidyPaging()), filters("instance-type", "m5*"))
 	equal(t, "tidy pages", sizes, []int{5, 5, 2})
 	equal(t, "the tidy last token", tokens[2], nil)
+}
+
+func TestFiltersSaveNoPages(t *testing.T) {
+	t.Parallel()
+	fake := prepared(t, func(r *awsfake.Region) {
+		twelveTypes(r)
+		r.Activities = slices.Repeat([]awsfake.Activity{{Group: "web", Status: "Successful"}}, 250)
+	}, awsfake.WithTidyPaging())
+	sizes, _ := walk(t, fake, filters("instance-type", "m5.large"))
+	equal(t, "pages of types, and rows in them", []int{len(sizes), lo.Sum(sizes)}, []int{3, 1})
+
+	activities := autoscaling.NewDescribeScalingActivitiesPaginator(autoscaling.NewFromConfig(config(fake, home)), &autoscaling.DescribeScalingActivitiesInput{
+		AutoScalingGroupName: new("web"), Filters: []autoscalingtypes.Filter{{Name: new("Status"), Values: []string{"Failed"}}},
+	})
+	rows := allRows(t, activities, func(page *autoscaling.DescribeScalingActivitiesOutput) []autoscalingtypes.Activity {
+		return page.Activities
+	})
+	equal(t, "pages of activities, and rows in them", []int{fake.Count("DescribeScalingActivities"), len(rows)}, []int{3, 0})
+}
+
+func TestNamedSpotTypesSavePagesOnlyByOption(t *testing.T) {
+	t.Parallel()
+	for want, options := range map[int][]awsfake.Option{12: nil, 1: {awsfake.WithDirectSpotLookups()}} {
+		fake := prepared(t, twelveTypes, append(options, awsfake.WithTidyPaging())...)
+		rows := listSpot(t, fake, ec2.DescribeSpotPriceHistoryInput{
+			StartTime: &awsfake.Now, ProductDescriptions: []string{"Linux/UNIX"}, InstanceTypes: []ec2types.InstanceType{"m5.large"}, MaxResults: aws.Int32(5),
+		})
+		equal(t, "pages and rows", []int{fake.Count(), len(rows)}, []int{want, 5})
+	}
 }
 
 func TestShuffleChangesOnlyTheOrder(t *testing.T) {

@@ -1,6 +1,7 @@
 package awsfake
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -50,16 +51,14 @@ func (t table[T]) list(c *call) listing {
 			rows, refused = l.apply(c, rows)
 		}
 	}
-	if refused == nil {
-		rows, refused = t.filters.apply(c, rows)
-	}
-	if refused != nil {
+	passes, badFilter := t.filters.test(c)
+	if refused = cmp.Or(refused, badFilter); refused != nil {
 		return listing{refused: refused}
 	}
 	if t.hidden != nil {
 		rows = lo.Reject(rows, func(row T, _ int) bool { return t.hidden(c, row) })
 	}
-	return listOf(shuffled(c.view, rows, t.key), func(row T) string { return element("item", t.render(c, row)) })
+	return filteredListOf(shuffled(c.view, rows, t.key), passes, func(row T) string { return element("item", t.render(c, row)) })
 }
 
 func (l lookup[T]) apply(c *call, rows []T) ([]T, *refusal) {

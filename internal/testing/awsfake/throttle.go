@@ -16,10 +16,12 @@ func (l *rateLimits) allow(c *call) bool {
 		return take("unfiltered "+c.Action, 50, 10)
 	case c.Service == "ec2":
 		return take(c.Action, 100, 20)
-	case c.Action == "GetProducts":
-		return take(c.Action, 10, 5)
 	case c.Action == "LookupEvents":
 		return take(c.Action, 2, 2)
+	// AWS publishes this rate for Pricing. It publishes none for the other three,
+	// which therefore get the same low one.
+	case c.Service == "pricing", c.Service == "autoscaling", c.Service == "eks", c.Service == "servicequotas":
+		return take(c.Action, 10, 5)
 	}
 	return true
 }

@@ -18,10 +18,11 @@ type view struct {
 	seed      string
 	listings  memo[listing]
 	spotPools memo[[]spotPool]
+	products  func() []*product
 }
 
 func (s *Server) newView(region *Region) *view {
-	return &view{Region: region, seed: strconv.FormatUint(s.seed, 10)}
+	return &view{Region: region, seed: strconv.FormatUint(s.seed, 10), products: sync.OnceValue(func() []*product { return products(region) })}
 }
 
 // viewOf returns nil for a region that does not exist. The caller holds s.content.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/samber/lo"
-	"github.com/shopspring/decimal"
 )
 
 // The functions here build XML as text. Those for single values return nothing
@@ -36,10 +35,6 @@ func boolean(name string, value bool) string { return element(name, strconv.Form
 func integer(name string, value int64) string { return element(name, strconv.FormatInt(value, 10)) }
 
 func positive(name string, value int64) string { return when(value > 0, integer(name, value)) }
-
-func fraction(name string, value decimal.Decimal) string {
-	return when(value.IsPositive(), element(name, value.String()))
-}
 
 func timestamp(name string, at time.Time) string {
 	return when(!at.IsZero(), element(name, isoTime(at)))

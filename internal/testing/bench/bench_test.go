@@ -83,7 +83,7 @@ func (s *session) peerQuery(b *testing.B, name string, fake *awsfake.Server) *pl
 }
 
 func (s *session) besideHashicorpAWS(b *testing.B) {
-	fake := newFake(b, awsfake.WithDelay(latency), awsfake.WithThrottling())
+	fake := newFake(b, awsfake.WithDelay(latency))
 	ours := s.query(b, "Spot query, 150 ms a request", fake)
 	priced := s.query(b, "Same, with on-demand prices", fake)
 	priced.variables["capacity_types"], priced.rounds = `["spot", "on-demand"]`, fewRounds
@@ -115,7 +115,7 @@ func repeated(count int, block func(int) string) string {
 }
 
 func (s *session) manyBlocks(b *testing.B) {
-	fake := newFake(b, awsfake.WithThrottling())
+	fake := newFake(b)
 	blocks := func(name string, count int) *plan {
 		return &plan{name: name, plugin: s.ours, fake: fake, rounds: manyRounds, config: repeated(count, func(i int) string {
 			return fmt.Sprintf(`data "ec2capacity_offerings" "b%d" {
@@ -136,9 +136,9 @@ func (s *session) manyBlocks(b *testing.B) {
 }
 
 func (s *session) largeCatalog(b *testing.B) {
-	large := newFake(b, awsfake.WithThrottling())
+	large := newFake(b)
 	large.Update(region, func(r *awsfake.Region) { r.Multiply(10) })
-	usual := s.query(b, "Spot query, no delay", newFake(b, awsfake.WithThrottling()))
+	usual := s.query(b, "Spot query, no delay", newFake(b))
 	tenfold := s.query(b, fmt.Sprintf("Same, among %d types", len(large.Region(region).Types)), large)
 	tenfold.rounds = fewRounds
 	s.race(b, usual, tenfold)
@@ -148,7 +148,7 @@ func (s *session) largeCatalog(b *testing.B) {
 
 func (s *session) manyReservations(b *testing.B) {
 	const reservations, teams = 5000, 50
-	fake := newFake(b, awsfake.WithThrottling())
+	fake := newFake(b)
 	fake.Update(region, func(r *awsfake.Region) {
 		r.Reservations = lo.Times(reservations, func(i int) capacity.Reservation {
 			return capacity.Reservation{
