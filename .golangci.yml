@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [reference, e2e, bench]
+  build-tags: [reference, e2e, bench, account]
 
 linters:
   default: standard
@@ -11,6 +11,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - forcetypeassert
     - gocognit
     - gocritic
@@ -22,14 +23,16 @@ linters:
     - unparam
     - usetesting
   settings:
+    forbidigo:
+      forbid:
+        - { pattern: ^lo\.UniqMap$, msg: "its order is random; use lo.Uniq(lo.Map(...))" }
     gocognit:
       min-complexity: 25
     nolintlint:
       require-explanation: true
       require-specific: true
-    # Imports point down: provider, inventory, awsapi and snapshot, selection,
-    # node and shortage, capacity. Each rule lists what a layer may import from
-    # this module; in lax mode the longest matching prefix wins.
+    # Imports point down the table in CONTRIBUTING.md. Each rule lists what a layer
+    # may import from this module; in lax mode the longest matching prefix wins.
     depguard:
       rules:
         legacy-sdks:
@@ -45,46 +48,93 @@ linters:
           deny:
             - { pkg: github.com/aws/aws-sdk-go, desc: only awsapi imports the AWS SDK }
             - { pkg: github.com/aws/smithy-go, desc: only awsapi imports the AWS SDK }
-        provider:
+        faces:
           files: ["**/internal/provider/*.go", "**/internal/command/*.go", "!$test"]
           list-mode: lax
           deny: &upward
             - { pkg: github.com/ec2capacity/terraform-provider-ec2capacity/internal, desc: imports point down the layers only }
           allow:
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/selection
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/node
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity
+            - &engine github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine
+            - &inventory github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory
+            - &awsapi github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi
+            - &snapshot github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot
+            - &keep github.com/ec2capacity/terraform-provider-ec2capacity/internal/keep
+            - &rank github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank
+            - &filter github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter
+            - &node github.com/ec2capacity/terraform-provider-ec2capacity/internal/node
+            - &shortage github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage
+            - &capacity github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity
+        engine:
+          files: ["**/internal/engine/*.go", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - *inventory
+            - *awsapi
+            - *snapshot
+            - *keep
+            - *rank
+            - *filter
+            - *node
+            - *shortage
+            - *capacity
         inventory:
           files: ["**/internal/inventory/*.go", "!$test"]
           list-mode: lax
           deny: *upward
           allow:
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/selection
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/node
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity
-        sources-and-selection:
-          files: ["**/internal/awsapi/*.go", "**/internal/snapshot/*.go", "**/internal/selection/*.go", "!$test"]
+            - *awsapi
+            - *snapshot
+            - *node
+            - *shortage
+            - *capacity
+        sources:
+          files: ["**/internal/awsapi/*.go", "**/internal/snapshot/*.go", "!$test"]
           list-mode: lax
           deny: *upward
           allow:
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/node
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity
+            - *node
+            - *shortage
+            - *capacity
+        keep:
+          files: ["**/internal/keep/*.go", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - *rank
+            - *filter
+            - *node
+            - *shortage
+            - *capacity
+        rank:
+          files: ["**/internal/rank/*.go", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - *filter
+            - *node
+            - *shortage
+            - *capacity
+        filter:
+          files: ["**/internal/filter/*.go", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow:
+            - *node
+            - *shortage
+            - *capacity
         arithmetic:
-          files: ["**/internal/node/*.go", "**/internal/shortage/*.go", "**/internal/capacity/*.go", "!$test"]
+          files: ["**/internal/node/*.go", "**/internal/shortage/*.go", "!$test"]
           list-mode: lax
           deny: *upward
           allow:
-            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity
+            - *capacity
+        vocabulary:
+          files: ["**/internal/capacity/*.go", "!$test"]
+          list-mode: lax
+          deny: *upward
         pure:
-          files: ["**/internal/selection/*.go", "**/internal/node/*.go", "**/internal/shortage/*.go", "**/internal/capacity/*.go", "!$test"]
+          files: ["**/internal/keep/*.go", "**/internal/rank/*.go", "**/internal/filter/*.go", "**/internal/node/*.go", "**/internal/shortage/*.go", "**/internal/capacity/*.go", "!$test"]
           deny:
             - { pkg: os, desc: this package does no I/O }
             - { pkg: net, desc: this package does no I/O }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 	"time"
 
@@ -22,7 +23,8 @@ import (
 var version = "dev"
 
 func main() {
-	if len(os.Args) > 1 {
+	debugging := slices.Equal(os.Args[1:], []string{"-debug"}) || slices.Equal(os.Args[1:], []string{"--debug"})
+	if len(os.Args) > 1 && !debugging {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 		status := command.Run(ctx, os.Args[1:], command.Environment{Version: version, Now: time.Now(), Stdout: os.Stdout, Stderr: os.Stderr})
 		stop()
@@ -30,7 +32,11 @@ func main() {
 	}
 	tuneForPlans()
 	newServer := func() tfprotov6.ProviderServer { return provider.NewServer(version, time.Now) }
-	if err := tf6server.Serve(provider.Address, newServer); err != nil {
+	var options []tf6server.ServeOpt
+	if debugging {
+		options = append(options, tf6server.WithManagedDebug())
+	}
+	if err := tf6server.Serve(provider.Address, newServer, options...); err != nil {
 		log.Fatal(err)
 	}
 }

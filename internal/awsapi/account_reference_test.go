@@ -66,6 +66,7 @@ func TestReferenceRecordedNodeGroup(t *testing.T) {
 		Cluster: *g.ClusterName, Name: *g.NodegroupName, Created: *g.CreatedAt, ReleaseVersion: *g.ReleaseVersion,
 		Status: "ACTIVE", InstanceTypes: []string{"t3.medium"}, CapacityType: "ON_DEMAND", AMIType: "AL2_x86_64", DiskSizeGiB: 20,
 		SubnetIDs: []string{g.Subnets[0], g.Subnets[1]}, AutoScalingGroups: []string{*g.Resources.AutoScalingGroups[0].Name}, Labels: map[string]string{},
+		Size: capacity.GroupSize{Desired: 1, Min: 1, Max: 1}, Tags: g.Tags,
 	}
 	if diff := cmp.Diff(want, convertNodeGroup(g)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -2,6 +2,10 @@ package awsapi
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -27,29 +31,69 @@ func (c *Client) AutoScalingGroups(ctx context.Context, region string) ([]capaci
 			if group.AutoScalingGroupName == nil {
 				return p, errIncompleteRow
 			}
-			p.rows[*group.AutoScalingGroupName] = convertAutoScalingGroup(group)
+			if p.rows[*group.AutoScalingGroupName], err = convertAutoScalingGroup(group); err != nil {
+				return p, err
+			}
 		}
 		return p, nil
 	})
 }
 
-func convertAutoScalingGroup(g autoscalingtypes.AutoScalingGroup) capacity.AutoScalingGroup {
+func convertAutoScalingGroup(g autoscalingtypes.AutoScalingGroup) (capacity.AutoScalingGroup, error) {
 	mixed := lo.FromPtr(lo.FromPtr(g.MixedInstancesPolicy).LaunchTemplate)
-	template := lo.FromPtr(lo.CoalesceOrEmpty(mixed.LaunchTemplateSpecification, g.LaunchTemplate))
+	targets := lo.FromPtr(lo.FromPtr(g.CapacityReservationSpecification).CapacityReservationTarget)
 	group := capacity.AutoScalingGroup{
 		Name:    aws.ToString(g.AutoScalingGroupName),
 		Created: aws.ToTime(g.CreatedTime),
 		// A group has a status only while it is being deleted.
-		Deleting: aws.ToString(g.Status) != "",
-		Template: capacity.TemplateRef{
-			ID: aws.ToString(template.LaunchTemplateId), Name: aws.ToString(template.LaunchTemplateName), Version: aws.ToString(template.Version),
-		},
+		Deleting:  aws.ToString(g.Status) != "",
+		Weights:   map[string]int64{},
+		Markets:   marketsOf(g.MixedInstancesPolicy),
+		SubnetIDs: sortedWords[string](strings.Fields(strings.ReplaceAll(aws.ToString(g.VPCZoneIdentifier), ",", " "))),
+		Zones:     sortedWords[string](g.AvailabilityZones),
+		Size:      capacity.GroupSize{Desired: count(g.DesiredCapacity), Min: count(g.MinSize), Max: count(g.MaxSize)},
+		Tags: lo.SliceToMap(g.Tags, func(tag autoscalingtypes.TagDescription) (string, string) {
+			return aws.ToString(tag.Key), aws.ToString(tag.Value)
+		}),
+		Template:           templateRefOf(lo.FromPtr(lo.CoalesceOrEmpty(mixed.LaunchTemplateSpecification, g.LaunchTemplate))),
+		ReservationTargets: sortedWords[string](slices.Concat(targets.CapacityReservationIds, targets.CapacityReservationResourceGroupArns)),
 	}
 	for _, entry := range mixed.Overrides {
 		group.AttributeBased = group.AttributeBased || entry.InstanceRequirements != nil
-		if name := aws.ToString(entry.InstanceType); name != "" {
-			group.InstanceTypes = append(group.InstanceTypes, name)
+		name := aws.ToString(entry.InstanceType)
+		if name == "" {
+			continue
+		}
+		group.InstanceTypes = append(group.InstanceTypes, name)
+		if own := entry.LaunchTemplateSpecification; own != nil {
+			group.OwnTemplates = lo.Assign(group.OwnTemplates, map[string]capacity.TemplateRef{name: templateRefOf(*own)})
+		}
+		if text := aws.ToString(entry.WeightedCapacity); text != "" {
+			weight, err := strconv.ParseInt(text, 10, 32)
+			if err != nil {
+				return group, fmt.Errorf("the weight of %s in group %s: %w", name, group.Name, err)
+			}
+			group.Weights[name] = weight
 		}
 	}
-	return group
+	return group, nil
+}
+
+func templateRefOf(t autoscalingtypes.LaunchTemplateSpecification) capacity.TemplateRef {
+	return capacity.TemplateRef{ID: aws.ToString(t.LaunchTemplateId), Name: aws.ToString(t.LaunchTemplateName), Version: aws.ToString(t.Version)}
+}
+
+// marketsOf reads a policy's distribution, which by default is all on-demand.
+func marketsOf(policy *autoscalingtypes.MixedInstancesPolicy) []capacity.Type {
+	if policy == nil {
+		return nil
+	}
+	distribution := lo.FromPtr(policy.InstancesDistribution)
+	switch onDemandPercent := lo.FromPtrOr(distribution.OnDemandPercentageAboveBaseCapacity, 100); {
+	case onDemandPercent == 100:
+		return []capacity.Type{capacity.OnDemand}
+	case onDemandPercent == 0 && count(distribution.OnDemandBaseCapacity) == 0:
+		return []capacity.Type{capacity.Spot}
+	}
+	return []capacity.Type{capacity.OnDemand, capacity.Spot}
 }

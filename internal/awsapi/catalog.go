@@ -7,57 +7,79 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
-// InstanceTypes lists a region's HVM types, sorted by name.
-func (c *Client) InstanceTypes(ctx context.Context, region string) ([]*capacity.InstanceType, error) {
-	client := c.ec2(region)
-	chains := sharded(typeShards, func(filters []ec2types.Filter) chain[*capacity.InstanceType] {
-		return func(ctx context.Context, token *string) (p page[*capacity.InstanceType], err error) {
-			out, err := client.DescribeInstanceTypes(ctx, &ec2.DescribeInstanceTypesInput{Filters: filters, MaxResults: aws.Int32(100), NextToken: token})
-			if err != nil {
-				return p, err
-			}
-			p = newPage[*capacity.InstanceType](out.NextToken)
-			for _, info := range out.InstanceTypes {
-				if info.InstanceType == "" {
-					return p, errIncompleteRow
-				}
-				if t, ok := ConvertInstanceType(info); ok {
-					p.rows[t.Name] = t
-				}
-			}
-			return p, nil
-		}
+// InstanceTypeNames lists a region's types, sorted. A plain listing of their
+// records is a dozen pages in a row, and no filter shortens it. But the region's
+// offerings give every name in two pages, and names are answered directly.
+func (c *Client) InstanceTypeNames(ctx context.Context, region string) ([]string, error) {
+	offered, err := c.offerings(ctx, region, ec2types.LocationTypeRegion)
+	return lo.Map(offered, func(pool capacity.Pool, _ int) string { return pool.InstanceType }), err
+}
+
+// typesPerPage is also the most types that one request can name.
+const typesPerPage = 100
+
+// NamedInstanceTypes describes some types, sorted by name. It can return others too.
+func (c *Client) NamedInstanceTypes(ctx context.Context, region string, names []string) ([]*capacity.InstanceType, error) {
+	what, client := call{"ec2:DescribeInstanceTypes", region}, c.ec2(region)
+	inTurn := ec2.WithAPIOptions(decodeInTurn())
+	chains := lo.Map(lo.Chunk(names, typesPerPage), func(names []string, _ int) chain[*capacity.InstanceType] {
+		return typeChain(client, ec2.DescribeInstanceTypesInput{InstanceTypes: sortedWords[ec2types.InstanceType](names)}, inTurn)
 	})
-	return list(ctx, c, call{"ec2:DescribeInstanceTypes", region}, chains...)
+	types, err := list(ctx, c, what, chains...)
+	// One name that the region lacks fails its whole request. The plain listing has no such trap.
+	// It also settles whether a name that was left out without a word exists.
+	if hasCode(err, "InvalidInstanceType") || (err == nil && len(types) < len(lo.Uniq(names))) {
+		types, err = list(ctx, c, what, typeChain(client, ec2.DescribeInstanceTypesInput{MaxResults: aws.Int32(typesPerPage)}))
+	}
+	return lo.Compact(types), err
+}
+
+func typeChain(client *ec2.Client, input ec2.DescribeInstanceTypesInput, options ...func(*ec2.Options)) chain[*capacity.InstanceType] {
+	return func(ctx context.Context, token *string) (p page[*capacity.InstanceType], err error) {
+		input.NextToken = token
+		out, err := client.DescribeInstanceTypes(ctx, &input, options...)
+		if err != nil {
+			return p, err
+		}
+		p = newPage[*capacity.InstanceType](out.NextToken)
+		for _, info := range out.InstanceTypes {
+			if info.InstanceType == "" {
+				return p, errIncompleteRow
+			}
+			// A type that is of no use is nil, so that it still counts as answered.
+			p.rows[string(info.InstanceType)], _ = ConvertInstanceType(info)
+		}
+		return p, nil
+	}
 }
 
 // Offerings lists which zones offer which types, sorted by type and then zone ID.
 func (c *Client) Offerings(ctx context.Context, region string) ([]capacity.Pool, error) {
+	return c.offerings(ctx, region, ec2types.LocationTypeAvailabilityZoneId)
+}
+
+func (c *Client) offerings(ctx context.Context, region string, by ec2types.LocationType) ([]capacity.Pool, error) {
 	client := c.ec2(region)
-	chains := sharded(poolShards, func(filters []ec2types.Filter) chain[capacity.Pool] {
-		return func(ctx context.Context, token *string) (p page[capacity.Pool], err error) {
-			out, err := client.DescribeInstanceTypeOfferings(ctx, &ec2.DescribeInstanceTypeOfferingsInput{
-				LocationType: ec2types.LocationTypeAvailabilityZoneId, Filters: filters, MaxResults: aws.Int32(1000), NextToken: token,
-			})
-			if err != nil {
-				return p, err
-			}
-			p = newPage[capacity.Pool](out.NextToken)
-			for _, offering := range out.InstanceTypeOfferings {
-				pool := capacity.Pool{InstanceType: string(offering.InstanceType), ZoneID: aws.ToString(offering.Location)}
-				if pool.InstanceType == "" || pool.ZoneID == "" {
-					return p, errIncompleteRow
-				}
-				p.rows[pool.InstanceType+" "+pool.ZoneID] = pool
-			}
-			return p, nil
+	return list(ctx, c, call{"ec2:DescribeInstanceTypeOfferings", region}, func(ctx context.Context, token *string) (p page[capacity.Pool], err error) {
+		out, err := client.DescribeInstanceTypeOfferings(ctx, &ec2.DescribeInstanceTypeOfferingsInput{LocationType: by, MaxResults: aws.Int32(1000), NextToken: token})
+		if err != nil {
+			return p, err
 		}
+		p = newPage[capacity.Pool](out.NextToken)
+		for _, offering := range out.InstanceTypeOfferings {
+			pool := capacity.Pool{InstanceType: string(offering.InstanceType), ZoneID: aws.ToString(offering.Location)}
+			if pool.InstanceType == "" || pool.ZoneID == "" {
+				return p, errIncompleteRow
+			}
+			p.rows[pool.InstanceType+" "+pool.ZoneID] = pool
+		}
+		return p, nil
 	})
-	return list(ctx, c, call{"ec2:DescribeInstanceTypeOfferings", region}, chains...)
 }
 
 // Zones lists the zones that the account can use, sorted by ID.

@@ -6,31 +6,24 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"os"
-	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/smithy-go/logging"
+	"github.com/aws/smithy-go/middleware"
+	"github.com/samber/lo"
 	"golang.org/x/net/http/httpproxy"
-)
-
-const (
-	// DefaultMaxRetries is the same as in hashicorp/aws.
-	DefaultMaxRetries = 25
-	// maxBackoff lets the default retries end well inside the default read timeout.
-	maxBackoff = 2 * time.Second
+	"golang.org/x/time/rate"
 )
 
 // Config says how to reach AWS. Whatever is unset comes from the SDK's
@@ -44,31 +37,46 @@ type Config struct {
 	// AssumeRoles are assumed in order, each with the credentials of the one before.
 	AssumeRoles []Role
 
+	// Now is the local time, which counts until AWS has given its own.
+	Now time.Time
+	// ReadTimeout is how long the caller will wait, from which the time limit of one try follows.
+	ReadTimeout time.Duration
+	// MaxRetries is nil for the default, under which throttling is waited out.
 	MaxRetries *int64
 	// MaxBackoff is the longest wait before a retry, and 0 for the default.
 	MaxBackoff time.Duration
 	// RetryMode is standard or adaptive.
-	RetryMode                      string
-	CABundleFile                   string
-	HTTPProxy, HTTPSProxy, NoProxy string
-	FIPS, DualStack                *bool
-	Endpoints                      Endpoints
-	PricingRegion                  string
+	RetryMode    string
+	CABundleFile string
+	// HTTPProxy and HTTPSProxy are nil to follow the environment, and empty for no proxy.
+	HTTPProxy, HTTPSProxy *string
+	NoProxy               string
+	FIPS, DualStack       *bool
+	Endpoints             Endpoints
+	PricingRegion         string
 	// Version is the provider's, for the user agent.
 	Version string
 }
 
-// Client makes the calls. It is safe for concurrent use, and caches only credentials.
+// Client makes the calls. It is safe for concurrent use, and keeps no answers.
 type Client struct {
 	aws           aws.Config
 	endpoints     Endpoints
 	pricingRegion string
 	secrets       *secrets
+	policy        retryPolicy
+	paces         paces
+	clock         clock
+	requests      atomic.Int64
+	// slowestReply is the longest that a try has taken to succeed.
+	slowestReply  atomic.Int64
+	signInFailure atomic.Pointer[error]
 }
 
 // New resolves a configuration. It makes no request.
 func New(ctx context.Context, c Config) (*Client, error) {
 	client := &Client{endpoints: c.Endpoints, pricingRegion: c.PricingRegion, secrets: &secrets{}}
+	client.paces.limiters, client.clock.local = map[call]*rate.Limiter{}, cmp.Or(c.Now, time.Now())
 	if err := c.WebIdentity.check(); err != nil {
 		return nil, err
 	}
@@ -80,13 +88,22 @@ func New(ctx context.Context, c Config) (*Client, error) {
 		return nil, err
 	}
 	client.aws.Region = tidyRegion(client.aws.Region)
+	client.policy = newRetryPolicy(c, client.aws)
 	retryer := newRetryer(c, client.aws)
 	client.aws.Retryer = func() aws.Retryer { return retryer }
 	client.aws.RetryMaxAttempts = 0
-	client.aws.APIOptions = append(client.aws.APIOptions, addPlainBody, addWholeReplyCheck)
+	client.aws.APIOptions = append(client.aws.APIOptions, client.addSafeguards)
 	client.authenticate(c)
 	return client, nil
 }
+
+// addSafeguards is what every request to AWS goes through.
+func (c *Client) addSafeguards(stack *middleware.Stack) error {
+	return errors.Join(addPlainBody(stack), addWholeReplyCheck(stack), c.addAttempts(stack))
+}
+
+// Requests returns how many requests the client has sent, retries included.
+func (c *Client) Requests() int64 { return c.requests.Load() }
 
 // Region returns the configured region, which may be empty.
 func (c *Client) Region() string { return c.aws.Region }
@@ -150,39 +167,14 @@ func (c *Client) loadOptions(settings Config) ([]func(*config.LoadOptions) error
 
 func newHTTPClient(c Config) *awshttp.BuildableClient {
 	proxies := httpproxy.FromEnvironment()
-	proxies.HTTPProxy = cmp.Or(c.HTTPProxy, proxies.HTTPProxy)
+	proxies.HTTPProxy = lo.FromPtrOr(c.HTTPProxy, proxies.HTTPProxy)
 	// As in hashicorp/aws, http_proxy alone serves HTTPS too.
-	proxies.HTTPSProxy = cmp.Or(c.HTTPSProxy, proxies.HTTPSProxy, c.HTTPProxy)
+	proxies.HTTPSProxy = lo.FromPtrOr(c.HTTPSProxy, cmp.Or(proxies.HTTPSProxy, lo.FromPtr(c.HTTPProxy)))
 	proxies.NoProxy = cmp.Or(c.NoProxy, proxies.NoProxy)
 	proxyFor := proxies.ProxyFunc()
 	return awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
+		// Types are described a dozen requests at a time, and each keeps its connection.
+		t.MaxIdleConnsPerHost = 2 * maxChains
 		t.Proxy = func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) }
 	})
-}
-
-func newRetryer(c Config, loaded aws.Config) aws.Retryer {
-	standard := func(o *retry.StandardOptions) {
-		o.MaxAttempts = cmp.Or(loaded.RetryMaxAttempts, DefaultMaxRetries+1)
-		if c.MaxRetries != nil {
-			o.MaxAttempts = int(*c.MaxRetries) + 1
-		}
-		o.MaxBackoff = cmp.Or(c.MaxBackoff, maxBackoff)
-		// The SDK's retry budget would fail a throttled plan that waiting would save.
-		o.RateLimiter = ratelimit.None
-		o.Retryables = slices.Insert(o.Retryables, 0, retry.IsErrorRetryable(retry.IsErrorRetryableFunc(untrustedIsFinal)))
-	}
-	if cmp.Or(aws.RetryMode(c.RetryMode), loaded.RetryMode) == aws.RetryModeAdaptive {
-		return retry.NewAdaptiveMode(func(o *retry.AdaptiveModeOptions) {
-			o.StandardOptions = append(o.StandardOptions, standard)
-		})
-	}
-	return retry.NewStandard(standard)
-}
-
-// untrustedIsFinal spares the wait for retries that would meet the same certificate.
-func untrustedIsFinal(err error) aws.Ternary {
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return aws.FalseTernary
-	}
-	return aws.UnknownTernary
 }

@@ -16,12 +16,14 @@ func TestProxy_choice(t *testing.T) {
 		env, want string
 	}{
 		{Config{}, "", ""},
+		{Config{HTTPSProxy: new("")}, "http://env.invalid", ""},
+		{Config{HTTPSProxy: new(""), HTTPProxy: new("http://plain.invalid")}, "", ""},
 		{Config{}, "http://env.invalid", "env.invalid"},
-		{Config{HTTPSProxy: "http://secure.invalid", HTTPProxy: "http://plain.invalid"}, "http://env.invalid", "secure.invalid"},
-		{Config{HTTPProxy: "http://plain.invalid"}, "", "plain.invalid"},
-		{Config{HTTPProxy: "http://plain.invalid"}, "http://env.invalid", "env.invalid"},
-		{Config{HTTPSProxy: "http://secure.invalid", NoProxy: "other.invalid, .aws.invalid"}, "", ""},
-		{Config{HTTPSProxy: "http://secure.invalid", NoProxy: "other.invalid"}, "", "secure.invalid"},
+		{Config{HTTPSProxy: new("http://secure.invalid"), HTTPProxy: new("http://plain.invalid")}, "http://env.invalid", "secure.invalid"},
+		{Config{HTTPProxy: new("http://plain.invalid")}, "", "plain.invalid"},
+		{Config{HTTPProxy: new("http://plain.invalid")}, "http://env.invalid", "env.invalid"},
+		{Config{HTTPSProxy: new("http://secure.invalid"), NoProxy: "other.invalid, .aws.invalid"}, "", ""},
+		{Config{HTTPSProxy: new("http://secure.invalid"), NoProxy: "other.invalid"}, "", "secure.invalid"},
 	} {
 		t.Setenv("HTTPS_PROXY", c.env)
 		proxy, err := newHTTPClient(c.config).GetTransport().Proxy(httptest.NewRequest(http.MethodPost, "https://ec2.aws.invalid", nil))

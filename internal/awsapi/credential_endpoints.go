@@ -3,6 +3,7 @@ package awsapi
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials/ssocreds"
@@ -27,28 +28,45 @@ func (c *Client) chainOptions() []func(*config.LoadOptions) error {
 			o.Client = chainCalls{client: c, sso: o.Client}
 		}),
 		config.WithSSOTokenProviderOptions(func(o *ssocreds.SSOTokenProviderOptions) {
-			o.ClientOptions = append(o.ClientOptions, func(o *ssooidc.Options) { o.BaseEndpoint = cmp.Or(o.BaseEndpoint, c.aws.BaseEndpoint) })
+			o.ClientOptions = append(o.ClientOptions, func(o *ssooidc.Options) {
+				o.BaseEndpoint, o.APIOptions = cmp.Or(o.BaseEndpoint, c.aws.BaseEndpoint), slices.Clone(c.aws.APIOptions)
+			})
 		}),
 	}
 }
 
-// chainCalls settles each call's endpoint when it is made, after the configuration has loaded.
+// chainCalls settles each call's endpoint and safeguards when it is made, after the configuration has loaded.
 type chainCalls struct {
 	client *Client
 	role   stscreds.AssumeRoleAPIClient
 	sso    ssocreds.GetRoleCredentialsAPIClient
 }
 
+// stsRegion is the provider's region, or else that of the call which needs the
+// credentials. STS's global endpoint issues tokens that opt-in regions refuse.
+func (c chainCalls) stsRegion(ctx context.Context) string {
+	return cmp.Or(c.client.Region(), progressOf(ctx).region)
+}
+
+// signingIn notes failures on the client, since one look-up serves every call that waits for credentials.
+func (c chainCalls) signingIn(ctx context.Context) context.Context {
+	return context.WithValue(ctx, progressKey{}, &progress{call: progressOf(ctx).call, lastFailure: &c.client.signInFailure})
+}
+
 func (c chainCalls) AssumeRole(ctx context.Context, in *sts.AssumeRoleInput, options ...func(*sts.Options)) (*sts.AssumeRoleOutput, error) {
-	return c.role.AssumeRole(ctx, in, append(options, c.client.stsOptions(c.client.Region()))...)
+	return c.role.AssumeRole(c.signingIn(ctx), in, append(options, c.client.stsOptions(c.stsRegion(ctx)))...)
 }
 
 func (c chainCalls) AssumeRoleWithWebIdentity(ctx context.Context, in *sts.AssumeRoleWithWebIdentityInput, options ...func(*sts.Options)) (*sts.AssumeRoleWithWebIdentityOutput, error) {
 	c.client.secrets.add(*in.WebIdentityToken)
-	return c.client.sts(c.client.Region()).AssumeRoleWithWebIdentity(ctx, in, options...)
+	// The SDK's option makes a refused token always worth another try, and its retryer has no limit.
+	bounded := func(o *sts.Options) { o.Retryer = boundedRetryer{o.Retryer} }
+	return c.client.sts(c.stsRegion(ctx)).AssumeRoleWithWebIdentity(c.signingIn(ctx), in, append(options, bounded)...)
 }
 
 func (c chainCalls) GetRoleCredentials(ctx context.Context, in *sso.GetRoleCredentialsInput, options ...func(*sso.Options)) (*sso.GetRoleCredentialsOutput, error) {
 	c.client.secrets.add(*in.AccessToken)
-	return c.sso.GetRoleCredentials(ctx, in, append(options, func(o *sso.Options) { o.BaseEndpoint = cmp.Or(o.BaseEndpoint, c.client.aws.BaseEndpoint) })...)
+	return c.sso.GetRoleCredentials(c.signingIn(ctx), in, append(options, func(o *sso.Options) {
+		o.BaseEndpoint, o.APIOptions = cmp.Or(o.BaseEndpoint, c.client.aws.BaseEndpoint), slices.Clone(c.client.aws.APIOptions)
+	})...)
 }

@@ -1,6 +1,7 @@
 package awsapi
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -56,7 +57,7 @@ func (c *Client) authenticate(settings Config) {
 }
 
 func (c *Client) assumeRole(role Role) aws.CredentialsProvider {
-	return stscreds.NewAssumeRoleProvider(c.sts(c.aws.Region), role.ARN, func(o *stscreds.AssumeRoleOptions) {
+	return stscreds.NewAssumeRoleProvider(chainCalls{client: c, role: c.sts(c.aws.Region)}, role.ARN, func(o *stscreds.AssumeRoleOptions) {
 		o.RoleSessionName = role.SessionName
 		o.Duration = role.Duration
 		o.ExternalID = lo.EmptyableToPtr(role.ExternalID)
@@ -76,11 +77,9 @@ func (c *Client) webIdentity(identity WebIdentity) aws.CredentialsProvider {
 		if identity.Token == "" {
 			text, err = stscreds.IdentityTokenFile(identity.TokenFile).GetIdentityToken()
 		}
-		trimmed := strings.TrimSpace(string(text))
-		c.secrets.add(trimmed)
-		return []byte(trimmed), err
+		return bytes.TrimSpace(text), err
 	})
-	return stscreds.NewWebIdentityRoleProvider(c.sts(c.aws.Region), identity.ARN, token, func(o *stscreds.WebIdentityRoleOptions) {
+	return stscreds.NewWebIdentityRoleProvider(chainCalls{client: c}, identity.ARN, token, func(o *stscreds.WebIdentityRoleOptions) {
 		o.RoleSessionName = identity.SessionName
 		o.Duration = identity.Duration
 		o.Policy = lo.EmptyableToPtr(identity.Policy)
@@ -116,11 +115,17 @@ func (c *Client) guard(provider aws.CredentialsProvider, step string) aws.Creden
 			// The SDK's text quotes the process's output.
 			err = errors.New("the profile's credential_process failed, or did not print valid credentials")
 		}
-		return found, &credentialsError{fmt.Errorf("%s: %w", step, err)}
+		return found, &credentialsError{step, err}
 	})
 }
 
-type credentialsError struct{ error }
+// credentialsError does not unwrap, so that its cause is never taken for the failure of the call that waited.
+type credentialsError struct {
+	step  string
+	cause error
+}
+
+func (e *credentialsError) Error() string { return fmt.Sprintf("%s: %v", e.step, e.cause) }
 
 // RetryableError stops the SDK from repeating a look-up that has had its own retries.
 func (*credentialsError) RetryableError() bool { return false }
@@ -146,9 +151,10 @@ func (s *secrets) redact(text string) string {
 
 // AccountID returns the account that the credentials belong to.
 func (c *Client) AccountID(ctx context.Context, region string) (string, error) {
+	ctx = begin(ctx, call{"sts:GetCallerIdentity", region})
 	out, err := c.sts(region).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
 	if err != nil {
-		return "", c.fail(call{"sts:GetCallerIdentity", region}, err)
+		return "", c.fail(ctx, err)
 	}
 	return aws.ToString(out.Account), nil
 }

@@ -15,17 +15,16 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
 )
 
-// FleetTag is the tag that EC2 sets on a fleet's instances.
-const FleetTag = "aws:ec2:fleet-id"
-
 // Fleet is an EC2 Fleet.
 type Fleet struct {
 	ID string
-	// Instant fleets launch once, and their Evidence is whole. Others have a history.
+	// Instant is set for a fleet that launches once, so that Evidence has all of its launches. Any other has a history to read.
 	Instant bool
 	// Market is empty for a fleet that mixes markets.
-	Market   capacity.Type
-	Evidence shortage.Evidence
+	Market capacity.Type
+	// Definition has one specification for each override.
+	Definition shortage.Definition
+	Evidence   shortage.Evidence
 }
 
 // Fleet returns a fleet, or nil if there is none. It asks by ID, since no
@@ -55,17 +54,29 @@ func (c *Client) convertFleet(f ec2types.FleetData) Fleet {
 		Instant: f.Type == ec2types.FleetTypeInstant,
 		Market:  shortage.FleetMarket(string(target.DefaultTargetCapacityType), aws.ToInt32(target.OnDemandTargetCapacity) > 0, aws.ToInt32(target.SpotTargetCapacity) > 0),
 	}
+	for _, config := range f.LaunchTemplateConfigs {
+		// A template without overrides launches too.
+		for _, overrides := range lo.CoalesceSliceOrEmpty(config.Overrides, []ec2types.FleetLaunchTemplateOverrides{{}}) {
+			fleet.Definition = append(fleet.Definition, fleet.specification(config.LaunchTemplateSpecification, overrides))
+		}
+	}
 	// Errors and instances have no time, but an instant fleet launches as it is created.
 	created := aws.ToTime(f.CreateTime)
 	for _, failed := range f.Errors {
-		overrides := lo.FromPtr(lo.FromPtr(failed.LaunchTemplateAndOverrides).Overrides)
+		tried, definition := lo.FromPtr(failed.LaunchTemplateAndOverrides), fleet.Definition
+		overrides := lo.FromPtr(tried.Overrides)
+		// An error that names its own template and override leaves no doubt about which was tried.
+		if tried.LaunchTemplateSpecification != nil && tried.Overrides != nil {
+			definition = shortage.Definition{fleet.specification(tried.LaunchTemplateSpecification, overrides)}
+		}
 		fleet.Evidence.Failures = append(fleet.Evidence.Failures, shortage.Failure{
-			Pool:     fleet.pool(overrides, failed.Lifecycle),
-			Isolated: aws.ToString(lo.FromPtr(overrides.Placement).GroupName) != "",
-			Code:     aws.ToString(failed.ErrorCode),
-			Message:  c.secrets.redact(aws.ToString(failed.ErrorMessage)),
-			Source:   shortage.FleetSource(fleet.ID),
-			Time:     created,
+			Pool:       fleet.pool(overrides, failed.Lifecycle),
+			Isolated:   inPlacementGroup(overrides),
+			Definition: definition,
+			Code:       aws.ToString(failed.ErrorCode),
+			Message:    c.secrets.redact(aws.ToString(failed.ErrorMessage)),
+			Source:     shortage.FleetSource(fleet.ID),
+			Time:       created,
 		})
 	}
 	for _, launched := range f.Instances {
@@ -74,6 +85,19 @@ func (c *Client) convertFleet(f ec2types.FleetData) Fleet {
 		fleet.Evidence.Launches = append(fleet.Evidence.Launches, shortage.Launch{Pool: pool, Time: created})
 	}
 	return fleet
+}
+
+func (f Fleet) specification(template *ec2types.FleetLaunchTemplateSpecification, overrides ec2types.FleetLaunchTemplateOverrides) shortage.Specification {
+	specification, ref := shortage.Override(f.pool(overrides, "")), lo.FromPtr(template)
+	specification.AttributeBased, specification.Isolated = overrides.InstanceRequirements != nil, inPlacementGroup(overrides)
+	specification.Template = capacity.TemplateRef{
+		ID: aws.ToString(ref.LaunchTemplateId), Name: aws.ToString(ref.LaunchTemplateName), Version: aws.ToString(ref.Version),
+	}
+	return specification
+}
+
+func inPlacementGroup(overrides ec2types.FleetLaunchTemplateOverrides) bool {
+	return aws.ToString(lo.FromPtr(overrides.Placement).GroupName) != ""
 }
 
 func (f Fleet) pool(overrides ec2types.FleetLaunchTemplateOverrides, lifecycle ec2types.InstanceLifecycle) shortage.Pool {
@@ -100,13 +124,13 @@ func (c *Client) FleetHistory(ctx context.Context, region string, fleet *Fleet, 
 		for _, record := range out.HistoryRecords {
 			information := lo.FromPtr(record.EventInformation)
 			event := shortage.FleetEvent{
-				FleetID: fleet.ID, Market: fleet.Market, Time: aws.ToTime(record.Timestamp),
+				FleetID: fleet.ID, Type: string(record.EventType), Market: fleet.Market, Time: aws.ToTime(record.Timestamp),
 				SubType: aws.ToString(information.EventSubType), Description: c.secrets.redact(aws.ToString(information.EventDescription)),
 			}
-			// A record has no ID.
+			// A record has no ID, so its content is its key.
 			p.rows[fmt.Sprint(event)] = event.Evidence()
 		}
 		return p, nil
 	})
-	return shortage.Merge(rows...), err
+	return shortage.Merge(rows...).WithDefinition(fleet.Definition), err
 }

@@ -11,34 +11,13 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
-const nameTag = "Name"
-
-// The tags that EC2 puts on the instances of a group and of a launch template.
-const (
-	AutoScalingGroupTag = "aws:autoscaling:groupName"
-	LaunchTemplateTag   = "aws:ec2launchtemplate:id"
-)
-
-// TaggedInstances lists the instances, in any state, that have exactly this tag.
-func (c *Client) TaggedInstances(ctx context.Context, region, key, value string) ([]capacity.Instance, error) {
-	return c.instances(ctx, region, filter("tag:"+key, literal(value)))
-}
-
-// InstancesNamed lists the instances, in any state, whose Name tag starts with a prefix.
-func (c *Client) InstancesNamed(ctx context.Context, region, prefix string) ([]capacity.Instance, error) {
-	return c.instances(ctx, region, filter("tag:"+nameTag, literal(prefix)+"*"))
-}
-
-// RunningInstances lists the instances that count against vCPU quotas.
-func (c *Client) RunningInstances(ctx context.Context, region string) ([]capacity.Instance, error) {
-	return c.instances(ctx, region, filter("instance-state-name", "pending", "running"))
-}
-
-func (c *Client) instances(ctx context.Context, region string, by ec2types.Filter) ([]capacity.Instance, error) {
+// Instances lists every instance of a region, in any state. A filter would save
+// no pages, so one listing serves every question.
+func (c *Client) Instances(ctx context.Context, region string) ([]capacity.Instance, error) {
 	client := c.ec2(region)
 	return list(ctx, c, call{"ec2:DescribeInstances", region}, func(ctx context.Context, token *string) (p page[capacity.Instance], err error) {
 		out, err := client.DescribeInstances(ctx, &ec2.DescribeInstancesInput{
-			Filters: []ec2types.Filter{by}, IncludeManagedResources: aws.Bool(true), MaxResults: aws.Int32(1000), NextToken: token,
+			IncludeManagedResources: aws.Bool(true), MaxResults: aws.Int32(1000), NextToken: token,
 		})
 		if err != nil {
 			return p, err
@@ -65,6 +44,7 @@ func convertInstance(i ec2types.Instance) capacity.Instance {
 		SubnetID:            aws.ToString(i.SubnetId),
 		Lifecycle:           string(i.InstanceLifecycle),
 		State:               string(i.State.Name),
+		StateReason:         aws.ToString(lo.FromPtr(i.StateReason).Code),
 		ReservationID:       aws.ToString(i.CapacityReservationId),
 		TargetReservationID: aws.ToString(i.CapacityReservationId),
 		LaunchTime:          aws.ToTime(i.LaunchTime),
@@ -72,6 +52,7 @@ func convertInstance(i ec2types.Instance) capacity.Instance {
 	// An open reservation absorbs instances that never asked for it.
 	if asked := i.CapacityReservationSpecification; asked != nil {
 		converted.TargetReservationID = aws.ToString(lo.FromPtr(asked.CapacityReservationTarget).CapacityReservationId)
+		converted.TargetReservationGroupARN = aws.ToString(lo.FromPtr(asked.CapacityReservationTarget).CapacityReservationResourceGroupArn)
 	}
 	return converted
 }

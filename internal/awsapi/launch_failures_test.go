@@ -9,13 +9,10 @@ import (
 	"time"
 
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
-	"golang.org/x/time/rate"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
 )
-
-var sinceMarch = Period{From: time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)}
 
 // fixedReplyClient gets one reply to everything, for answers that awsfake never gives.
 func fixedReplyClient(t *testing.T, status int, body string) *Client {
@@ -29,7 +26,7 @@ func fixedReplyClient(t *testing.T, status int, body string) *Client {
 	client, err := New(t.Context(), Config{
 		Region: "us-east-1", AccessKey: "made-up-key", SecretKey: "made-up-secret", MaxRetries: new(int64(0)),
 		SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull},
-		Endpoints: Endpoints{EC2: server.URL, AutoScaling: server.URL, CloudTrail: server.URL, STS: server.URL},
+		Endpoints: Endpoints{EC2: server.URL, AutoScaling: server.URL, CloudTrail: server.URL, STS: server.URL, EKS: server.URL, Pricing: server.URL, ServiceQuotas: server.URL},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -52,7 +49,7 @@ func TestScalingActivities_unknownGroup(t *testing.T) {
 		{http.StatusBadRequest, fmt.Sprintf(invalid, "The filter is not valid"), true},
 	}
 	for _, test := range tests {
-		evidence, err := fixedReplyClient(t, test.status, test.body).ScalingActivities(t.Context(), "us-east-1", "web", sinceMarch)
+		evidence, err := fixedReplyClient(t, test.status, test.body).ScalingActivities(t.Context(), "us-east-1", "web", "")
 		if (err != nil) != test.fails || len(evidence.Failures) > 0 {
 			t.Errorf("%s: got %+v, %v", test.body, evidence, err)
 		}
@@ -63,16 +60,9 @@ func TestTrailEvents_otherServices(t *testing.T) {
 	client := fixedReplyClient(t, http.StatusOK, `{"Events":[
 		{"EventSource":"gamelift.amazonaws.com","CloudTrailEvent":"{\"errorCode\":\"Theirs\"}"},
 		{"EventSource":"ec2.amazonaws.com","CloudTrailEvent":"{\"errorCode\":\"Ours\"}"}]}`)
-	evidence, err := client.TrailEvents(t.Context(), "us-east-1", shortage.CreateFleetEvent, sinceMarch, NewTrailPace())
+	evidence, err := client.TrailEvents(t.Context(), "us-east-1", shortage.CreateFleetEvent, 0, time.Hour)
 	if err != nil || len(evidence.Failures) != 1 || evidence.Failures[0].Code != "Ours" {
 		t.Errorf("got %+v, %v", evidence, err)
-	}
-}
-
-func TestTrailEvents_waitsItsTurn(t *testing.T) {
-	client := fixedReplyClient(t, http.StatusOK, `{"Events":[]}`)
-	if _, err := client.TrailEvents(t.Context(), "us-east-1", shortage.RunInstancesEvent, sinceMarch, rate.NewLimiter(1, 0)); err == nil {
-		t.Error("a request went out at a pace that allows none")
 	}
 }
 

@@ -26,7 +26,7 @@ func (c *Client) LaunchTemplates(ctx context.Context, region string) ([]capacity
 				return p, errIncompleteRow
 			}
 			p.rows[*template.LaunchTemplateId] = capacity.LaunchTemplate{
-				ID: *template.LaunchTemplateId, Name: *template.LaunchTemplateName, Created: aws.ToTime(template.CreateTime),
+				ID: *template.LaunchTemplateId, Name: *template.LaunchTemplateName, Created: aws.ToTime(template.CreateTime), Tags: tagMap(template.Tags),
 			}
 		}
 		return p, nil
@@ -64,14 +64,15 @@ func convertTemplateVersion(id string, data ec2types.ResponseLaunchTemplateData)
 	placement := lo.FromPtr(data.Placement)
 	target := lo.FromPtr(data.CapacityReservationSpecification).CapacityReservationTarget
 	version := capacity.TemplateVersion{
-		TemplateID:     id,
-		InstanceType:   string(data.InstanceType),
-		AttributeBased: data.InstanceRequirements != nil,
-		Zone:           cmp.Or(aws.ToString(placement.AvailabilityZoneId), aws.ToString(placement.AvailabilityZone)),
-		MarketType:     string(lo.FromPtr(data.InstanceMarketOptions).MarketType),
-		ReservationID:  aws.ToString(lo.FromPtr(target).CapacityReservationId),
-		ImageID:        aws.ToString(data.ImageId),
-		Volumes:        map[string]int64{},
+		TemplateID:          id,
+		InstanceType:        string(data.InstanceType),
+		AttributeBased:      data.InstanceRequirements != nil,
+		Zone:                cmp.Or(aws.ToString(placement.AvailabilityZoneId), aws.ToString(placement.AvailabilityZone)),
+		MarketType:          string(lo.FromPtr(data.InstanceMarketOptions).MarketType),
+		ReservationID:       aws.ToString(lo.FromPtr(target).CapacityReservationId),
+		ReservationGroupARN: aws.ToString(lo.FromPtr(target).CapacityReservationResourceGroupArn),
+		ImageID:             aws.ToString(data.ImageId),
+		Volumes:             map[string]int64{},
 	}
 	for _, networkInterface := range data.NetworkInterfaces {
 		if count(networkInterface.DeviceIndex) == 0 && count(networkInterface.NetworkCardIndex) == 0 {

@@ -50,7 +50,7 @@ func (c *Client) NodeGroup(ctx context.Context, region, cluster, name string) (*
 }
 
 func convertNodeGroup(g ekstypes.Nodegroup) capacity.NodeGroup {
-	template := lo.FromPtr(g.LaunchTemplate)
+	template, scaling := lo.FromPtr(g.LaunchTemplate), lo.FromPtr(g.ScalingConfig)
 	group := capacity.NodeGroup{
 		Cluster:        aws.ToString(g.ClusterName),
 		Name:           aws.ToString(g.NodegroupName),
@@ -63,6 +63,8 @@ func convertNodeGroup(g ekstypes.Nodegroup) capacity.NodeGroup {
 		DiskSizeGiB:    count(g.DiskSize),
 		SubnetIDs:      sortedWords[string](g.Subnets),
 		Template:       capacity.TemplateRef{ID: aws.ToString(template.Id), Name: aws.ToString(template.Name), Version: aws.ToString(template.Version)},
+		Size:           capacity.GroupSize{Desired: count(scaling.DesiredSize), Min: count(scaling.MinSize), Max: count(scaling.MaxSize)},
+		Tags:           g.Tags,
 		Labels:         g.Labels,
 	}
 	for _, owned := range lo.FromPtr(g.Resources).AutoScalingGroups {

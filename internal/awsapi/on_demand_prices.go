@@ -52,14 +52,17 @@ func (c *Client) PricingRegion(region string) string {
 	return cmp.Or(c.pricingRegion, capacity.PartitionOf(region).PricingRegion)
 }
 
-// OnDemandPrices lists a region's on-demand prices.
-func (c *Client) OnDemandPrices(ctx context.Context, region string, platform capacity.Platform, tenancy capacity.Tenancy) (capacity.OnDemandPrices, error) {
+// OnDemandPrices lists a region's on-demand prices: that of one type, or all if the name is empty.
+func (c *Client) OnDemandPrices(ctx context.Context, region string, platform capacity.Platform, tenancy capacity.Tenancy, instanceType string) (capacity.OnDemandPrices, error) {
 	what := call{"pricing:GetProducts", c.PricingRegion(region)}
 	if what.region == "" {
 		return capacity.OnDemandPrices{}, ErrNoPricingAPI
 	}
 	client := c.pricing(what.region)
 	attributes := priceAttributes(region, platform, tenancy)
+	if instanceType != "" {
+		attributes["instanceType"] = instanceType
+	}
 	input := pricing.GetProductsInput{ServiceCode: aws.String("AmazonEC2"), MaxResults: aws.Int32(100)}
 	for _, field := range slices.Sorted(maps.Keys(attributes)) {
 		input.Filters = append(input.Filters, pricingtypes.Filter{
@@ -93,7 +96,7 @@ type priceRow struct {
 }
 
 type priceItem struct {
-	Product struct {
+	Product *struct {
 		Attributes struct {
 			InstanceType string `json:"instanceType"`
 		} `json:"attributes"`
@@ -114,6 +117,9 @@ func parsePriceItem(text string) ([]priceRow, error) {
 	var item priceItem
 	if err := json.Unmarshal([]byte(text), &item); err != nil {
 		return nil, fmt.Errorf("an item of the price list is unreadable: %w", err)
+	}
+	if item.Product == nil {
+		return nil, errIncompleteRow
 	}
 	name := item.Product.Attributes.InstanceType
 	var rows []priceRow

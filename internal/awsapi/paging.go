@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
+	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -31,38 +31,52 @@ func newPage[Row any](next *string) page[Row] { return page[Row]{rows: map[strin
 // chain fetches the page that a token leads to; nil leads to the first.
 type chain[Row any] func(ctx context.Context, token *string) (page[Row], error)
 
+// maxChains keeps the requests of one listing well inside EC2's burst of 100.
+const maxChains = 16
+
 // list follows the chains to their ends, side by side, and returns their rows
 // sorted by key. If any page fails, so does the whole.
 func list[Row any](ctx context.Context, c *Client, what call, chains ...chain[Row]) ([]Row, error) {
+	rows := map[string]Row{}
+	if err := walk(ctx, c, what, func(more map[string]Row) { maps.Copy(rows, more) }, chains...); err != nil {
+		return nil, err
+	}
+	return lo.Map(slices.Sorted(maps.Keys(rows)), func(key string, _ int) Row { return rows[key] }), nil
+}
+
+// walk is list for a caller that does not keep every row. It visits one page at a time.
+func walk[Row any](ctx context.Context, c *Client, what call, visit func(map[string]Row), chains ...chain[Row]) error {
 	var (
-		started = time.Now()
-		mutex   sync.Mutex
-		rows    = map[string]Row{}
-		pages   int
+		started     = time.Now()
+		mutex       sync.Mutex
+		pages, rows int
 	)
 	collect := func(p page[Row]) error {
 		mutex.Lock()
 		defer mutex.Unlock()
-		maps.Copy(rows, p.rows)
-		if pages++; pages > MaxPages {
+		visit(p.rows)
+		if pages, rows = pages+1, rows+len(p.rows); pages > MaxPages {
 			return fmt.Errorf("the listing passed the limit of %d pages", MaxPages)
 		}
 		return nil
 	}
+	ctx = begin(ctx, what)
 	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(maxChains)
 	for _, fetch := range chains {
 		group.Go(func() error { return follow(groupCtx, fetch, collect) })
 	}
 	if err := group.Wait(); err != nil {
-		return nil, c.fail(what, err)
+		if errors.Is(context.Cause(ctx), context.Canceled) {
+			return context.Canceled
+		}
+		return c.fail(ctx, err)
 	}
-	logListing(ctx, what, pages, len(rows), started)
-	sorted := make([]Row, 0, len(rows))
-	for _, key := range slices.Sorted(maps.Keys(rows)) {
-		sorted = append(sorted, rows[key])
-	}
-	return sorted, nil
+	logListing(ctx, what, pages, rows, started)
+	return nil
 }
+
+var errRepeatedToken = errors.New("the server repeated a page token, so the listing would never end")
 
 func follow[Row any](ctx context.Context, fetch chain[Row], collect func(page[Row]) error) error {
 	var token *string
@@ -81,7 +95,7 @@ func follow[Row any](ctx context.Context, fetch chain[Row], collect func(page[Ro
 			return nil
 		}
 		if seen[next] {
-			return errors.New("the server repeated a page token, so the listing would never end")
+			return errRepeatedToken
 		}
 		seen[next], token = true, p.next
 	}
@@ -104,13 +118,6 @@ func first[Row any](rows []Row, err error, notFound ...string) (*Row, error) {
 	}
 	return &rows[0], nil
 }
-
-func filter(name string, values ...string) ec2types.Filter {
-	return ec2types.Filter{Name: &name, Values: values}
-}
-
-// literal keeps a user's text from acting as wildcards in an EC2 filter.
-var literal = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`).Replace
 
 func tagMap(tags []ec2types.Tag) map[string]string {
 	converted := make(map[string]string, len(tags))

@@ -23,7 +23,7 @@ func priceShop(t *testing.T, region string, types ...string) (*awsfake.Server, *
 	fake := awsfake.New(t)
 	fake.Update(region, func(r *awsfake.Region) { r.KeepTypes(types...) })
 	return fake, configuredClient(t, withMadeUpKeys(awsapi.Config{
-		MaxRetries: new(int64(1)), Endpoints: awsapi.Endpoints{EC2: fake.URL, Pricing: fake.URL, SpotAdvisor: fake.SpotAdvisorURL()},
+		Now: awsfake.Now, MaxRetries: new(int64(1)), Endpoints: awsapi.Endpoints{EC2: fake.URL, Pricing: fake.URL, SpotAdvisor: fake.SpotAdvisorURL()},
 	}))
 }
 
@@ -42,7 +42,7 @@ func TestOnDemandPrices_eachPlatformAndTenancy(t *testing.T) {
 			for tenancy, want := range map[capacity.Tenancy]map[string]decimal.Decimal{
 				capacity.DefaultTenancy: truth.OnDemand[platform], capacity.DedicatedTenancy: truth.Dedicated[platform],
 			} {
-				got, err := client.OnDemandPrices(t.Context(), region, platform, tenancy)
+				got, err := client.OnDemandPrices(t.Context(), region, platform, tenancy, "")
 				if diff := cmp.Diff(capacity.OnDemandPrices{Currency: currency, ByType: want}, got); err != nil || diff != "" || len(want) == 0 {
 					t.Errorf("%s %s %s: %v (-want +got):\n%s", region, platform, tenancy, err, diff)
 				}
@@ -67,7 +67,7 @@ func TestOnDemandPrices_rivalRowsInAnyOrder(t *testing.T) {
 	want := map[string]decimal.Decimal{"t2.large": decimal.New(1088, -4), "m5.large": decimal.New(105, -1)}
 	for seed := range uint64(6) {
 		fake.Shuffle(seed)
-		got, err := client.OnDemandPrices(t.Context(), signInRegion, capacity.Linux, capacity.DefaultTenancy)
+		got, err := client.OnDemandPrices(t.Context(), signInRegion, capacity.Linux, capacity.DefaultTenancy, "")
 		if diff := cmp.Diff(want, got.ByType); err != nil || diff != "" {
 			t.Errorf("order %d: %v (-want +got):\n%s", seed, err, diff)
 		}
@@ -77,13 +77,14 @@ func TestOnDemandPrices_rivalRowsInAnyOrder(t *testing.T) {
 func TestOnDemandPrices_aBadItemFailsTheList(t *testing.T) {
 	fake, client := priceShop(t, signInRegion, "m5.large")
 	for item, want := range map[string]string{
-		`{"product":`: "an item of the price list is unreadable",
+		`{"message":"blocked"}`: "lacks a required field",
+		`{"product":`:           "an item of the price list is unreadable",
 		madeUpPriceItem("c5.large", "Used", "Hrs", "-1"):   "the price of c5.large: -1 is negative",
 		madeUpPriceItem("c5.large", "Used", "Hrs", "N/A"):  `"N/A" is not a decimal number`,
 		madeUpPriceItem("c5.large", "Used", "Hrs", "1e99"): "out of range",
 	} {
 		fake.Update(signInRegion, func(r *awsfake.Region) { r.PriceItems = []string{item} })
-		got, err := client.OnDemandPrices(t.Context(), signInRegion, capacity.Linux, capacity.DefaultTenancy)
+		got, err := client.OnDemandPrices(t.Context(), signInRegion, capacity.Linux, capacity.DefaultTenancy, "")
 		if err == nil || !strings.Contains(err.Error(), want) || len(got.ByType) > 0 {
 			t.Errorf("got %v, %v; want only an error with %q", got, err, want)
 		}
@@ -93,7 +94,7 @@ func TestOnDemandPrices_aBadItemFailsTheList(t *testing.T) {
 func TestSpotPrices_eachPlatform(t *testing.T) {
 	fake, client := priceShop(t, signInRegion, "m5.*", "c6g.*")
 	for platform, want := range fake.Region(signInRegion).Spot {
-		got, err := client.SpotPrices(t.Context(), signInRegion, platform, awsfake.Now)
+		got, err := client.SpotPrices(t.Context(), awsapi.SpotMarket{Region: signInRegion, Platform: platform})
 		if diff := cmp.Diff(want, got); err != nil || diff != "" || len(want) == 0 {
 			t.Errorf("%s: %v (-want +got):\n%s", platform, err, diff)
 		}
@@ -104,17 +105,17 @@ func TestSpotHistory_startsWithThePriceInForce(t *testing.T) {
 	fake, client := priceShop(t, signInRegion, "m5.*")
 	pool := capacity.Pool{InstanceType: "m5.large", ZoneID: "use1-az1"}
 	var records []awsfake.SpotRecord
-	var want []capacity.SpotChange
 	for i, age := range []time.Duration{100 * time.Hour, 50 * time.Hour, 5 * time.Hour} {
-		record := awsfake.SpotRecord{Time: awsfake.Now.Add(-age), Price: decimal.New(int64(i+1), -2)}
-		records, want = append(records, record), append(want, capacity.SpotChange{Pool: pool, At: record.Time, Price: record.Price})
+		records = append(records, awsfake.SpotRecord{Time: awsfake.Now.Add(-age), Price: decimal.New(int64(i+1), -2)})
 	}
 	fake.Update(signInRegion, func(r *awsfake.Region) {
 		r.RemoveSpotPrice("m5.large")
 		r.SetSpotHistory("m5.large", pool.ZoneID, records...)
 	})
-	got, err := client.SpotHistory(t.Context(), signInRegion, capacity.Linux, []string{"m5.large"}, awsfake.Now.Add(-24*time.Hour))
-	if diff := cmp.Diff(want[1:], got); err != nil || diff != "" {
+	got, err := client.SpotHistory(t.Context(), awsapi.SpotMarket{Region: signInRegion, Platform: capacity.Linux}, []string{"m5.large"}, awsfake.Now.Add(-24*time.Hour), awsfake.Now)
+	// 19 hours at 0.02, and 5 at 0.03.
+	want := capacity.SpotPrices{pool: decimal.RequireFromString("0.0220833333")}
+	if diff := cmp.Diff(want, got.Means()); err != nil || diff != "" {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
 }

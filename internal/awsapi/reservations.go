@@ -3,6 +3,7 @@ package awsapi
 import (
 	"cmp"
 	"context"
+	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -32,6 +33,9 @@ func (c *Client) Reservations(ctx context.Context, region string) ([]*capacity.R
 	})
 }
 
+// requestedSizeTag is the only place where EC2 gives the size of a reservation that has not begun.
+const requestedSizeTag = "aws:ec2capacityreservation:incrementalRequestedQuantity"
+
 func convertReservation(r ec2types.CapacityReservation) *capacity.Reservation {
 	converted := &capacity.Reservation{
 		ID:                aws.ToString(r.CapacityReservationId),
@@ -53,8 +57,14 @@ func convertReservation(r ec2types.CapacityReservation) *capacity.Reservation {
 		Unlaunchable:      r.LaunchStatus == ec2types.CapacityReservationLaunchStatusUnlaunchable,
 		Tags:              tagMap(r.Tags),
 	}
+	if converted.ZoneID == "" {
+		converted.ZoneName = aws.ToString(r.AvailabilityZone)
+	}
 	if aws.ToBool(r.Interruptible) {
 		converted.Type = capacity.InterruptibleReservation
+	}
+	if size, err := strconv.ParseInt(converted.Tags[requestedSizeTag], 10, 32); err == nil && size > 0 {
+		converted.Requested = size
 	}
 	return converted
 }

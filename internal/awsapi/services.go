@@ -2,6 +2,7 @@ package awsapi
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -77,8 +78,7 @@ func (c *Client) sts(region string) *sts.Client {
 
 func (c *Client) stsOptions(region string) func(*sts.Options) {
 	return func(o *sts.Options) {
-		// The provider needs no region of its own where each data source has one.
-		o.Region = cmp.Or(region, "aws-global")
+		o.Region, o.APIOptions = region, slices.Clone(c.aws.APIOptions)
 		o.BaseEndpoint = cmp.Or(o.BaseEndpoint, c.aws.BaseEndpoint)
 		override(&o.BaseEndpoint, &o.EndpointOptions.UseFIPSEndpoint, &o.EndpointOptions.UseDualStackEndpoint, c.endpoints.STS)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
@@ -51,28 +52,42 @@ func (a *SpotAdvisor) Rates(region string, platform capacity.Platform) capacity.
 // SpotAdvisor downloads the Spot Advisor file, with the retries of any other
 // call. The request carries no credentials.
 func (c *Client) SpotAdvisor(ctx context.Context) (*SpotAdvisor, error) {
-	started := time.Now()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, cmp.Or(c.endpoints.SpotAdvisor, SpotAdvisorURL), nil)
-	if err != nil {
-		return nil, err
-	}
+	started, address := time.Now(), cmp.Or(c.endpoints.SpotAdvisor, SpotAdvisorURL)
+	ctx = begin(ctx, call{})
 	var advisor *SpotAdvisor
-	attempt := func(context.Context, middleware.FinalizeInput) (out middleware.FinalizeOutput, _ middleware.Metadata, err error) {
-		advisor, err = c.downloadAdvisor(request)
-		return out, middleware.Metadata{}, err
+	tries := c.newAttempts()
+	try := func(ctx context.Context, _ middleware.FinalizeInput) (out middleware.FinalizeOutput, _ middleware.Metadata, err error) {
+		return out, middleware.Metadata{}, tries.count(ctx, tries.inTime(ctx, func(ctx context.Context) (err error) {
+			advisor, err = c.downloadAdvisor(ctx, address)
+			return err
+		}))
 	}
 	retries := retry.NewAttemptMiddleware(c.aws.Retryer(), smithyhttp.RequestCloner)
-	if _, _, err := retries.HandleFinalize(ctx, middleware.FinalizeInput{Request: smithyhttp.NewStackRequest()}, middleware.FinalizeHandlerFunc(attempt)); err != nil {
-		return nil, fmt.Errorf("downloading %s: %w; endpoints.spot_advisor can name a copy", request.URL.Redacted(), err)
+	if _, _, err := retries.HandleFinalize(ctx, middleware.FinalizeInput{Request: smithyhttp.NewStackRequest()}, middleware.FinalizeHandlerFunc(try)); err != nil {
+		return nil, fmt.Errorf("downloading %s: %s; endpoints.spot_advisor can name a copy", printable(address), c.fail(ctx, err).cause())
 	}
 	logListing(ctx, call{action: "the Spot Advisor file"}, 1, len(advisor.Bands), started)
 	return advisor, nil
 }
 
-func (c *Client) downloadAdvisor(request *http.Request) (*SpotAdvisor, error) {
+// printable returns a URL without its user, query and fragment, since each can hold a token.
+func printable(address string) string {
+	parts, err := url.Parse(address)
+	if err != nil {
+		return "the Spot Advisor file"
+	}
+	return (&url.URL{Scheme: parts.Scheme, Host: parts.Host, Path: parts.Path}).String()
+}
+
+func (c *Client) downloadAdvisor(ctx context.Context, address string) (*SpotAdvisor, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
 	reply, err := c.aws.HTTPClient.Do(request)
 	if err != nil {
-		return nil, &smithyhttp.RequestSendError{Err: err}
+		// Its own text quotes the whole URL.
+		return nil, &smithyhttp.RequestSendError{Err: cmp.Or(errors.Unwrap(err), err)}
 	}
 	defer reply.Body.Close()
 	if reply.StatusCode != http.StatusOK {

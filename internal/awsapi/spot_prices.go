@@ -3,6 +3,7 @@ package awsapi
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -12,35 +13,61 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
-var spotProducts = map[capacity.Platform]string{
+// SpotProducts holds EC2's name for each platform. Each also exists with " (Amazon VPC)" after it.
+var SpotProducts = map[capacity.Platform]string{
 	capacity.Linux:   "Linux/UNIX",
 	capacity.Windows: "Windows",
 	capacity.RHEL:    "Red Hat Enterprise Linux",
 	capacity.SUSE:    "SUSE Linux",
 }
 
-// SpotPrices returns the price in force in every pool of a region.
-func (c *Client) SpotPrices(ctx context.Context, region string, platform capacity.Platform, now time.Time) (capacity.SpotPrices, error) {
-	chains := sharded(poolShards, func(filters []ec2types.Filter) chain[capacity.SpotChange] {
-		return c.spotChain(region, platform, ec2.DescribeSpotPriceHistoryInput{Filters: filters, StartTime: &now})
-	})
-	changes, err := list(ctx, c, call{"ec2:DescribeSpotPriceHistory", region}, chains...)
+// MaxSpotHistoryTypes is the most types that one listing of history can name.
+// EC2 states no limit for them, so this is its limit for the values of filters.
+const MaxSpotHistoryTypes = 200
+
+// SpotMarket is the spot prices of one platform in one region.
+type SpotMarket struct {
+	Region   string
+	Platform capacity.Platform
+	// Zones is called only for a row that has its zone's name and no ID.
+	Zones func(context.Context) ([]capacity.Zone, error)
+}
+
+// SpotPrices returns the price in force in every pool.
+func (c *Client) SpotPrices(ctx context.Context, market SpotMarket) (capacity.SpotPrices, error) {
+	log, err := c.spotLog(ctx, market, byAWSClock(c, func(now time.Time) chain[capacity.SpotChange] {
+		return c.spotChain(market, ec2.DescribeSpotPriceHistoryInput{StartTime: new(now.Add(-clockTolerance))})
+	}))
+	return log.Latest(), err
+}
+
+// SpotHistory weighs the prices of some types, or of all if none is named, over
+// a period. EC2 starts the listing with the price that was in force when the period began.
+func (c *Client) SpotHistory(ctx context.Context, market SpotMarket, types []string, from, to time.Time) (capacity.SpotTotals, error) {
+	input := ec2.DescribeSpotPriceHistoryInput{StartTime: &from, EndTime: &to}
+	if len(types) > 0 {
+		input.InstanceTypes = sortedWords[ec2types.InstanceType](types)
+	}
+	log, err := c.spotLog(ctx, market, c.spotChain(market, input))
+	return log.Weigh(from, to), err
+}
+
+func (c *Client) spotLog(ctx context.Context, market SpotMarket, fetch chain[capacity.SpotChange]) (capacity.SpotLog, error) {
+	log := capacity.SpotLog{}
+	err := walk(ctx, c, call{"ec2:DescribeSpotPriceHistory", market.Region}, func(rows map[string]capacity.SpotChange) {
+		for _, change := range rows {
+			log.Add(change)
+		}
+	}, fetch)
 	if err != nil {
 		return nil, err
 	}
-	return capacity.LatestSpotPrices(changes), nil
+	return log, nil
 }
 
-// SpotHistory returns the price changes of some types since a time, and each
-// pool's price in force at that time.
-func (c *Client) SpotHistory(ctx context.Context, region string, platform capacity.Platform, types []string, from time.Time) ([]capacity.SpotChange, error) {
-	input := ec2.DescribeSpotPriceHistoryInput{StartTime: &from, InstanceTypes: sortedWords[ec2types.InstanceType](types)}
-	return list(ctx, c, call{"ec2:DescribeSpotPriceHistory", region}, c.spotChain(region, platform, input))
-}
-
-func (c *Client) spotChain(region string, platform capacity.Platform, input ec2.DescribeSpotPriceHistoryInput) chain[capacity.SpotChange] {
-	client := c.ec2(region)
-	input.ProductDescriptions = []string{spotProducts[platform], spotProducts[platform] + " (Amazon VPC)"}
+func (c *Client) spotChain(market SpotMarket, input ec2.DescribeSpotPriceHistoryInput) chain[capacity.SpotChange] {
+	client, product := c.ec2(market.Region), SpotProducts[market.Platform]
+	input.ProductDescriptions = []string{product, product + " (Amazon VPC)"}
 	input.MaxResults = aws.Int32(1000)
 	return func(ctx context.Context, token *string) (p page[capacity.SpotChange], err error) {
 		input.NextToken = token
@@ -49,20 +76,37 @@ func (c *Client) spotChain(region string, platform capacity.Platform, input ec2.
 			return p, err
 		}
 		p = newPage[capacity.SpotChange](out.NextToken)
-		for _, record := range out.SpotPriceHistory {
-			if record.InstanceType == "" || record.AvailabilityZoneId == nil || record.SpotPrice == nil || record.Timestamp == nil {
-				return p, errIncompleteRow
-			}
-			price, err := capacity.ParseDecimal(*record.SpotPrice)
+		for i, record := range out.SpotPriceHistory {
+			change, err := market.convert(ctx, record)
 			if err != nil {
-				return p, fmt.Errorf("the spot price of %s: %w", record.InstanceType, err)
+				return p, err
 			}
-			if price.IsPositive() {
-				pool := capacity.Pool{InstanceType: string(record.InstanceType), ZoneID: *record.AvailabilityZoneId}
-				key := fmt.Sprint(pool, record.Timestamp.UnixNano(), " ", *record.SpotPrice)
-				p.rows[key] = capacity.SpotChange{Pool: pool, At: *record.Timestamp, Price: price}
+			// A repeated change applies for no time, so its place is key enough.
+			if change.Price.IsPositive() && change.ZoneID != "" {
+				p.rows[strconv.Itoa(i)] = change
 			}
 		}
 		return p, nil
 	}
+}
+
+// convert leaves the zone's ID empty for a zone that the account cannot use.
+func (m SpotMarket) convert(ctx context.Context, record ec2types.SpotPrice) (change capacity.SpotChange, err error) {
+	id, name := aws.ToString(record.AvailabilityZoneId), aws.ToString(record.AvailabilityZone)
+	if record.InstanceType == "" || id+name == "" || record.SpotPrice == nil || record.Timestamp == nil {
+		return change, errIncompleteRow
+	}
+	if id == "" {
+		zones, err := m.Zones(ctx)
+		if err != nil {
+			return change, err
+		}
+		zone, _ := (&capacity.Catalog{Zones: zones}).Zone(name)
+		id = zone.ID
+	}
+	change = capacity.SpotChange{Pool: capacity.Pool{InstanceType: string(record.InstanceType), ZoneID: id}, At: *record.Timestamp}
+	if change.Price, err = capacity.ParseDecimal(*record.SpotPrice); err != nil {
+		return change, fmt.Errorf("the spot price of %s: %w", record.InstanceType, err)
+	}
+	return change, nil
 }

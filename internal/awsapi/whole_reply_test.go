@@ -1,9 +1,13 @@
 package awsapi
 
 import (
+	"context"
 	"net/http"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
@@ -11,31 +15,44 @@ import (
 // The SDK by itself reads most of these as a listing with no rows.
 func TestWholeReply_refusesForeignBodies(t *testing.T) {
 	bodies := map[string]string{
-		"nothing":        "",
-		"text":           "OK",
-		"a page":         "<html><body>Sign in</body></html>",
-		"a script":       "window.onload = function() {}",
-		"an EC2 error":   "<Response><Errors><Error><Code>InternalError</Code></Error></Errors></Response>",
-		"a query error":  "<ErrorResponse><Error><Code>InternalFailure</Code></Error></ErrorResponse>",
-		"half of a JSON": `{"PriceList":[],"Other":{}`,
+		"nothing":           "",
+		"text":              "OK",
+		"a page":            "<html><body>Sign in</body></html>",
+		"a script":          "window.onload = function() {}",
+		"an EC2 error":      "<Response><Errors><Error><Code>InternalError</Code></Error></Errors></Response>",
+		"a query error":     "<ErrorResponse><Error><Code>InternalFailure</Code></Error></ErrorResponse>",
+		"a gateway's JSON":  `{"message":"blocked"}`,
+		"an empty object":   `{}`,
+		"a null list":       `{"PriceList":null,"nodegroups":null,"Events":null}`,
+		"another operation": "<DescribeVpcsResponse><vpcSet/></DescribeVpcsResponse>",
+		"half of a JSON":    `{"PriceList":[],"Other":{}`,
 	}
 	for name, body := range bodies {
 		t.Run(name, func(t *testing.T) {
 			client := fixedReplyClient(t, http.StatusOK, body)
-			_, err := client.Subnets(t.Context(), "us-east-1")
-			expectBrokenReply(t, err)
-			_, err = client.AutoScalingGroups(t.Context(), "us-east-1")
-			expectBrokenReply(t, err)
-			client.endpoints.Pricing = client.endpoints.EC2
-			_, err = client.OnDemandPrices(t.Context(), "us-east-1", capacity.Linux, capacity.DefaultTenancy)
-			expectBrokenReply(t, err)
+			for name, call := range everyService(t.Context(), client) {
+				t.Run(name, func(t *testing.T) { expectBrokenReply(t, call()) })
+			}
 		})
 	}
 }
 
-func TestWholeReply_refusesJSONInPlaceOfXML(t *testing.T) {
-	_, err := fixedReplyClient(t, http.StatusOK, `{"message":"blocked by policy"}`).Subnets(t.Context(), "us-east-1")
-	expectBrokenReply(t, err)
+func everyService(ctx context.Context, c *Client) map[string]func() error {
+	const region = "us-east-1"
+	return map[string]func() error{
+		"EC2":          func() error { return lo.T2(c.Subnets(ctx, region)).B },
+		"Auto Scaling": func() error { return lo.T2(c.AutoScalingGroups(ctx, region)).B },
+		"STS":          func() error { return lo.T2(c.AccountID(ctx, region)).B },
+		"Pricing": func() error {
+			return lo.T2(c.OnDemandPrices(ctx, region, capacity.Linux, capacity.DefaultTenancy, "")).B
+		},
+		"EKS listing": func() error { return lo.T2(c.NodeGroupNames(ctx, region, "main")).B },
+		"EKS group":   func() error { return lo.T2(c.NodeGroup(ctx, region, "main", "web")).B },
+		"Service Quotas": func() error {
+			return lo.T2(c.VCPUQuota(ctx, region, capacity.Quota{Class: "p", Market: capacity.Spot})).B
+		},
+		"CloudTrail": func() error { return lo.T2(c.TrailEvents(ctx, region, "RunInstances", 0, time.Hour)).B },
+	}
 }
 
 func TestWholeReply_takesAnEmptyListing(t *testing.T) {

@@ -19,6 +19,14 @@ func changeAt(hour int, price int64) capacity.SpotChange {
 	return capacity.SpotChange{Pool: historyPool, At: historyHour(hour), Price: decimal.NewFromInt(price)}
 }
 
+func logOf(changes []capacity.SpotChange) capacity.SpotLog {
+	log := capacity.SpotLog{}
+	for _, change := range changes {
+		log.Add(change)
+	}
+	return log
+}
+
 func TestSpotHistory(t *testing.T) {
 	type changes = []capacity.SpotChange
 	for name, c := range map[string]struct {
@@ -33,8 +41,8 @@ func TestSpotHistory(t *testing.T) {
 		"a pool that opened just now":       {changes{changeAt(10, 4)}, "4", "4"},
 		"two prices at once":                {changes{changeAt(0, 5), changeAt(0, 2)}, "5", "5"},
 	} {
-		mean := capacity.MeanSpotPrices(c.changes, historyHour(0), historyHour(10))[historyPool]
-		if latest := capacity.LatestSpotPrices(c.changes)[historyPool]; mean.String() != c.mean || latest.String() != c.latest {
+		mean := logOf(c.changes).Weigh(historyHour(0), historyHour(10)).Means()[historyPool]
+		if latest := logOf(c.changes).Latest()[historyPool]; mean.String() != c.mean || latest.String() != c.latest {
 			t.Errorf("%s: mean %s and latest %s, want %s and %s", name, mean, latest, c.mean, c.latest)
 		}
 	}
@@ -55,7 +63,11 @@ func TestMeanSpotPrices_equalsHourlySampling(t *testing.T) {
 				sum += price
 			}
 		}
-		got := capacity.MeanSpotPrices(rapid.Permutation(changes).Draw(t, "order"), historyHour(0), historyHour(hours))[historyPool]
+		// A window is read in slices, and where it is cut must not matter.
+		log, cut := logOf(rapid.Permutation(changes).Draw(t, "order")), historyHour(rapid.IntRange(0, hours).Draw(t, "cut"))
+		totals := log.Weigh(cut, historyHour(hours))
+		totals.Add(log.Weigh(historyHour(0), cut))
+		got := totals.Means()[historyPool]
 		if want := decimal.NewFromInt(sum).DivRound(decimal.NewFromInt(hours), 10); !got.Equal(want) {
 			t.Fatalf("got %s, want %s", got, want)
 		}

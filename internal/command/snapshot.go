@@ -26,7 +26,8 @@ const usage = `Usage: terraform-provider-ec2capacity snapshot --region R [--regi
 
 Records instance types, zones, offerings, and on-demand and spot prices, for the
 provider's snapshot_file argument. It finds credentials as the AWS CLI does.
-Without arguments, this program is a Terraform plugin.
+Without arguments, this program is a Terraform plugin. With -debug alone, it
+serves the plugin for a debugger, and prints how to attach Terraform to it.
 
 `
 
@@ -140,13 +141,13 @@ func parseAll[W ~string](flag string, texts []string, parse func(string) (W, err
 }
 
 func (j snapshotJob) run(ctx context.Context, env Environment) error {
-	j.aws.Region, j.aws.Version = j.regions[0], env.Version
+	j.aws.Region, j.aws.Version, j.aws.Now, j.aws.ReadTimeout = j.regions[0], env.Version, env.Now, j.timeout
 	client, err := awsapi.New(ctx, j.aws)
 	if err != nil {
 		return err
 	}
 	progress := func(format string, values ...any) { _, _ = fmt.Fprintf(env.Stderr, format+"\n", values...) }
-	core := inventory.New(inventory.Options{Client: client, Now: env.Now.UTC().Truncate(time.Second)})
+	core := inventory.New(inventory.Options{Client: client})
 	sources := []snapshot.Source{{Name: "the AWS EC2 and Pricing APIs", Facts: "instance types, zones, offerings and prices"}}
 	var regions []snapshot.Region
 	for i, name := range j.regions {
@@ -187,6 +188,8 @@ func (j snapshotJob) record(ctx context.Context, region *inventory.Region) (snap
 		err = fmt.Errorf("%w; --timeout is %s", err, j.timeout)
 	case called && call.Failure == awsapi.NoCredentials:
 		err = fmt.Errorf("%w\nThere are no working AWS credentials: give --profile, or set the AWS environment variables", err)
+	case called && call.Failure == awsapi.BadCredentials:
+		err = fmt.Errorf("%w\nAWS answers so for expired credentials, and for a region that is not enabled: check that the account has opted in to %s", err, call.Region)
 	case called && call.Action == "pricing:GetProducts":
 		err = fmt.Errorf("%w\n--pricing-region calls the Pricing API in another region", err)
 	}

@@ -4,28 +4,51 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
 type catalogListings struct {
-	types     once[[]*capacity.InstanceType]
-	offerings once[map[string][]string]
-	zones     once[[]capacity.Zone]
-	subnets   once[[]capacity.Subnet]
-	images    memo[string, *capacity.Image]
+	types      once[[]*capacity.InstanceType]
+	described  typeBatches
+	offerings  once[map[string][]string]
+	zones      once[[]capacity.Zone]
+	subnets    once[[]capacity.Subnet]
+	images     memo[string, *capacity.Image]
+	namedTypes memo[string, []*capacity.InstanceType]
 }
 
 var needTypes = Need{What: "instance types"}
 
-// Catalog returns the region's types, zones and offerings.
-func (r *Region) Catalog(ctx context.Context) (*capacity.Catalog, error) {
-	if r.offline() {
-		return r.recordedCatalog()
-	}
+func (r liveSource) Catalog(ctx context.Context) (*capacity.Catalog, error) {
 	catalog := &capacity.Catalog{Region: r.name}
-	err := together(ctx, into(&catalog.Types, r.listTypes), into(&catalog.Zones, r.listZones), into(&catalog.Offered, r.listOfferings))
+	return r.whole(catalog, Together(ctx, Into(&catalog.Types, r.listTypes), Into(&catalog.Zones, r.Zones), Into(&catalog.Offered, r.listOfferings)))
+}
+
+// CatalogFor takes the hardware of each type from any region, and describes only the picked ones in this one.
+func (r liveSource) CatalogFor(ctx context.Context, pick func([]*capacity.InstanceType) []string) (*capacity.Catalog, error) {
+	catalog := &capacity.Catalog{Region: r.name}
+	return r.whole(catalog, Together(ctx, Into(&catalog.Zones, r.Zones), func(ctx context.Context) (err error) {
+		if catalog.Offered, err = r.listOfferings(ctx); err != nil {
+			return err
+		}
+		anywhere, err := r.describeAnywhere(ctx, lo.Keys(catalog.Offered))
+		if err != nil {
+			return err
+		}
+		picked := pick(sortedByName(anywhere))
+		here, err := r.describeInTurn(ctx, picked)
+		catalog.Types = sortedByName(lo.Assign(lo.OmitByKeys(anywhere, picked), lo.PickByKeys(here, picked)))
+		return err
+	}))
+}
+
+// whole refuses a catalog of which some part failed or is empty.
+func (r *Region) whole(catalog *capacity.Catalog, err error) (*capacity.Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -35,23 +58,19 @@ func (r *Region) Catalog(ctx context.Context) (*capacity.Catalog, error) {
 	return catalog, nil
 }
 
-func (r *Region) recordedCatalog() (*capacity.Catalog, error) {
-	recorded, err := r.recorded()
-	if err != nil {
-		return nil, r.failed(needTypes, err)
-	}
-	if len(recorded.Catalog.Types) == 0 || len(recorded.Catalog.Zones) == 0 {
-		return nil, r.notRecorded(needTypes, fmt.Sprintf("instance types or zones for %s", r.name))
-	}
-	return recorded.Catalog, nil
-}
-
 func (r *Region) listTypes(ctx context.Context) ([]*capacity.InstanceType, error) {
-	return listing(ctx, r, &r.types, needTypes, (*awsapi.Client).InstanceTypes)
+	return live(ctx, r, &r.types, struct{}{}, needTypes, func(ctx context.Context) ([]*capacity.InstanceType, error) {
+		names, err := r.client.InstanceTypeNames(ctx, r.name)
+		if err != nil {
+			return nil, err
+		}
+		described, err := r.describe(ctx, names)
+		return sortedByName(described), err
+	})
 }
 
-func (r *Region) listZones(ctx context.Context) ([]capacity.Zone, error) {
-	return listing(ctx, r, &r.zones, Need{What: "Availability Zones"}, (*awsapi.Client).Zones)
+func (r liveSource) Zones(ctx context.Context) ([]capacity.Zone, error) {
+	return listing(ctx, r.Region, &r.zones, Need{What: "Availability Zones"}, (*awsapi.Client).Zones)
 }
 
 func (r *Region) listOfferings(ctx context.Context) (map[string][]string, error) {
@@ -65,12 +84,13 @@ func (r *Region) listOfferings(ctx context.Context) (map[string][]string, error)
 	})
 }
 
-func (r *Region) listSubnets(ctx context.Context, argument string) ([]capacity.Subnet, error) {
+// Subnets returns all of the account's in the region.
+func (r *Region) Subnets(ctx context.Context, argument string) ([]capacity.Subnet, error) {
 	return listing(ctx, r, &r.subnets, Need{"subnets", argument}, (*awsapi.Client).Subnets)
 }
 
-// image returns nil for an empty ID.
-func (r *Region) image(ctx context.Context, id string) (*capacity.Image, error) {
+// Image returns nil for an empty ID.
+func (r *Region) Image(ctx context.Context, id string) (*capacity.Image, error) {
 	if id == "" {
 		return nil, nil
 	}
@@ -83,20 +103,9 @@ func (r *Region) image(ctx context.Context, id string) (*capacity.Image, error) 
 	})
 }
 
-// NotRecordedError is a fact that the snapshot in use does not hold.
-type NotRecordedError struct {
-	Snapshot, Missing string
-}
-
-func (e *NotRecordedError) Error() string { return e.Snapshot + " has no " + e.Missing }
-
-func (r *Region) notRecorded(need Need, missing string) error {
-	return r.failed(need, &NotRecordedError{Snapshot: r.snapshotName(), Missing: missing})
-}
-
-func (r *Region) snapshotName() string {
-	if path := r.inventory.options.SnapshotFile; path != "" {
-		return "snapshot " + path
-	}
-	return "the built-in catalog"
+// NamedTypes describes some types, without the permissions that the whole catalog needs.
+func (r *Region) NamedTypes(ctx context.Context, names []string) ([]*capacity.InstanceType, error) {
+	return live(ctx, r, &r.namedTypes, strings.Join(names, " "), needTypes, func(ctx context.Context) ([]*capacity.InstanceType, error) {
+		return r.client.NamedInstanceTypes(ctx, r.name, names)
+	})
 }

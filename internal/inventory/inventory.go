@@ -1,10 +1,8 @@
-// Package inventory is the per-run core that every data source shares. It
-// fetches each fact at most once, only when a read needs it, and joins the facts
-// into what the pure packages take. Whatever it returns is shared, and read-only.
+// Package inventory holds the facts of one run. It fetches each at most once, and
+// only when a read needs it. Whatever it returns is shared, and read-only.
 package inventory
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,8 +10,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
@@ -41,7 +37,7 @@ type Options struct {
 	// OnDemandPrices is empty to let the partition decide.
 	OnDemandPrices    PriceSource
 	AllowedAccountIDs []string
-	// Now is the run's one reading of the clock.
+	// Now is the time of an offline run. A client has a clock of its own.
 	Now time.Time
 }
 
@@ -51,8 +47,8 @@ type Inventory struct {
 	snapshot func() (*snapshot.File, error)
 	account  once[string]
 	advisor  once[*awsapi.SpotAdvisor]
-	// staleWarning lets only one read report old prices.
-	staleWarning sync.Once
+	// described shares the hardware of types between regions.
+	described typeBatches
 
 	mutex   sync.Mutex
 	regions map[string]*Region
@@ -71,15 +67,19 @@ func New(options Options) *Inventory {
 type Region struct {
 	name      string
 	inventory *Inventory
-	// client is nil when offline.
+	// client is nil when offline, which admit then reports.
 	client *awsapi.Client
-	now    time.Time
+	// admit must pass before anything is asked of the account.
+	admit func(context.Context, Need) error
+	source
+	onDemandSource
 
-	recorded func() (*snapshot.Region, error)
 	catalogListings
+	regionListings
 	priceListings
 	deployedListings
 	reservationListings
+	reservationGroupListings
 	quotaListings
 	shortageListings
 }
@@ -89,27 +89,25 @@ func (i *Inventory) Region(name string) *Region {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
 	if i.regions[name] == nil {
-		region := &Region{name: name, inventory: i, client: i.options.Client, now: i.options.Now}
-		region.recorded = sync.OnceValues(func() (*snapshot.Region, error) {
-			file, err := i.snapshot()
-			if err != nil {
-				return nil, err
-			}
-			return file.Region(name)
-		})
+		region := &Region{name: name, inventory: i, client: i.options.Client}
+		region.chooseSources()
 		i.regions[name] = region
 	}
 	return i.regions[name]
 }
 
-func (r *Region) offline() bool { return r.client == nil }
+// Name returns the region's name.
+func (r *Region) Name() string { return r.name }
 
 // ErrOffline is the cause when a fact can come only from the account.
 var ErrOffline = errors.New("the provider is offline")
 
+// Fact names something that can be read, in words that can follow "cannot read".
+type Fact string
+
 // Need says what was being read, and for which argument.
 type Need struct {
-	What string
+	What Fact
 	// Argument is a name, or a block and a name joined by a dot. It is empty
 	// for what the data source always reads.
 	Argument string
@@ -128,6 +126,14 @@ func (e *FetchError) Error() string {
 
 func (e *FetchError) Unwrap() error { return e.Err }
 
+// DeniedAction returns the IAM action that AWS denied, or "" for any other outcome.
+func DeniedAction(err error) string {
+	if call, ok := errors.AsType[*awsapi.Error](err); ok && call.Failure == awsapi.Denied {
+		return call.Action
+	}
+	return ""
+}
+
 func (r *Region) failed(need Need, err error) error {
 	if _, explained := errors.AsType[*FetchError](err); err == nil || explained {
 		return err
@@ -137,11 +143,8 @@ func (r *Region) failed(need Need, err error) error {
 
 // live is the one way to a fact in the account.
 func live[K comparable, V any](ctx context.Context, r *Region, m *memo[K, V], key K, need Need, fetch func(context.Context) (V, error)) (value V, err error) {
-	if r.offline() {
-		return value, r.failed(need, ErrOffline)
-	}
-	if err := r.checkAccount(ctx); err != nil {
-		return value, r.failed(Need{What: "the account ID"}, err)
+	if err := r.admit(ctx, need); err != nil {
+		return value, err
 	}
 	value, err = m.get(ctx, key, fetch)
 	return value, r.failed(need, err)
@@ -152,65 +155,14 @@ func listing[V any](ctx context.Context, r *Region, m *once[V], need Need, fetch
 	return live(ctx, r, m, struct{}{}, need, func(ctx context.Context) (V, error) { return fetch(r.client, ctx, r.name) })
 }
 
-func (r *Region) checkAccount(ctx context.Context) error {
+func (r *Region) checkAccount(ctx context.Context, _ Need) error {
 	allowed := r.inventory.options.AllowedAccountIDs
 	if len(allowed) == 0 {
 		return nil
 	}
 	id, err := r.inventory.account.get(ctx, struct{}{}, func(ctx context.Context) (string, error) { return r.client.AccountID(ctx, r.name) })
 	if err == nil && !slices.Contains(allowed, id) {
-		return fmt.Errorf("the credentials belong to account %s, and allowed_account_ids permits only %s", id, strings.Join(allowed, ", "))
+		err = fmt.Errorf("the credentials belong to account %s, and allowed_account_ids permits only %s", id, strings.Join(allowed, ", "))
 	}
-	return err
-}
-
-// task is one step of a read, which leaves its result in a variable of the caller's.
-type task = func(context.Context) error
-
-// together runs tasks side by side. A failure cancels only the tasks after its
-// own, and the first in order counts: so the message does not depend on timing,
-// and a catalog that other reads need is not thrown away half fetched.
-func together(ctx context.Context, tasks ...task) error {
-	var group sync.WaitGroup
-	failures := make([]error, len(tasks))
-	for i, run := range tasks {
-		own := ctx
-		later, cancel := context.WithCancel(own)
-		defer cancel()
-		ctx = later
-		group.Go(func() {
-			if failures[i] = run(own); failures[i] != nil {
-				cancel()
-			}
-		})
-	}
-	group.Wait()
-	return cmp.Or(failures...)
-}
-
-// into makes a task that stores what a look-up returns.
-func into[V any](target *V, get func(context.Context) (V, error)) task {
-	return func(ctx context.Context) (err error) {
-		*target, err = get(ctx)
-		return err
-	}
-}
-
-// maxParallel keeps a fan of look-ups well inside AWS's request bursts.
-const maxParallel = 10
-
-// each looks up every key, a few at a time, and returns the results in the keys' order.
-func each[K, V any](ctx context.Context, keys []K, get func(context.Context, K) (V, error)) ([]V, error) {
-	values := make([]V, len(keys))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(maxParallel)
-	for i, key := range keys {
-		group.Go(func() (err error) {
-			if err = ctx.Err(); err == nil {
-				values[i], err = get(ctx, key)
-			}
-			return err
-		})
-	}
-	return values, group.Wait()
+	return r.failed(Need{What: "the account ID"}, err)
 }

@@ -2,7 +2,10 @@ package inventory
 
 import (
 	"context"
+	"errors"
 	"sync"
+
+	"github.com/samber/lo"
 )
 
 // memo fetches each key once, for everyone who asks, and keeps the answer or
@@ -17,23 +20,30 @@ type flight[V any] struct {
 	value   V
 	err     error
 	waiters int
-	cancel  context.CancelFunc
+	cancel  context.CancelCauseFunc
 }
 
 // get waits for the key's value. The fetch belongs to no one reader: it goes on
 // while anyone waits, and is cancelled and forgotten when the last one leaves.
+// But if a reader runs out of time, so does the fetch, for all of its readers. The
+// plan has failed by then, and each further reader would only wait as long again.
 func (m *memo[K, V]) get(ctx context.Context, key K, fetch func(context.Context) (V, error)) (none V, err error) {
-	if err := ctx.Err(); err != nil {
-		return none, err
+	if ctx.Err() != nil {
+		return none, context.Cause(ctx)
 	}
 	f := m.join(ctx, key, fetch)
 	select {
 	case <-f.done:
 		return f.value, f.err
 	case <-ctx.Done():
-		m.leave(key, f)
-		return none, ctx.Err()
 	}
+	if cause := context.Cause(ctx); errors.Is(cause, context.DeadlineExceeded) {
+		f.cancel(cause)
+		<-f.done
+		return f.value, f.err
+	}
+	m.leave(key, f)
+	return none, ctx.Err()
 }
 
 func (m *memo[K, V]) join(ctx context.Context, key K, fetch func(context.Context) (V, error)) *flight[V] {
@@ -41,14 +51,14 @@ func (m *memo[K, V]) join(ctx context.Context, key K, fetch func(context.Context
 	defer m.mutex.Unlock()
 	f, ok := m.flights[key]
 	if !ok {
-		fetchCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		fetchCtx, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 		f = &flight[V]{done: make(chan struct{}), cancel: cancel}
 		if m.flights == nil {
 			m.flights = map[K]*flight[V]{}
 		}
 		m.flights[key] = f
 		go func() {
-			defer cancel()
+			defer cancel(nil)
 			f.value, f.err = fetch(fetchCtx)
 			close(f.done)
 		}()
@@ -64,7 +74,7 @@ func (m *memo[K, V]) leave(key K, f *flight[V]) {
 	case <-f.done:
 	default:
 		if f.waiters--; f.waiters == 0 {
-			f.cancel()
+			f.cancel(nil)
 			delete(m.flights, key)
 		}
 	}
@@ -72,3 +82,18 @@ func (m *memo[K, V]) leave(key K, f *flight[V]) {
 
 // once is a memo with a single key.
 type once[V any] = memo[struct{}, V]
+
+// table holds a value for each key, from its first use on. The zero value is ready to use.
+type table[K comparable, V any] struct {
+	mutex  sync.Mutex
+	values map[K]*V
+}
+
+func (t *table[K, V]) at(key K) *V {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.values = lo.CoalesceMapOrEmpty(t.values); t.values[key] == nil {
+		t.values[key] = new(V)
+	}
+	return t.values[key]
+}

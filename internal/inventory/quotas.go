@@ -3,18 +3,16 @@ package inventory
 import (
 	"context"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
 type quotaListings struct {
-	quotas  memo[capacity.Quota, *int64]
-	running once[[]capacity.Instance]
+	quotas memo[capacity.Quota, *int64]
 }
 
-// vcpuQuotas returns those of the quotas that are known.
-func (r *Region) vcpuQuotas(ctx context.Context, wanted []capacity.Quota) (map[capacity.Quota]int64, error) {
-	limits, err := each(ctx, wanted, func(ctx context.Context, quota capacity.Quota) (*int64, error) {
+// VCPUQuotas returns those of the quotas that are known.
+func (r *Region) VCPUQuotas(ctx context.Context, wanted []capacity.Quota) (map[capacity.Quota]int64, error) {
+	limits, err := Each(ctx, wanted, func(ctx context.Context, quota capacity.Quota) (*int64, error) {
 		return live(ctx, r, &r.quotas, quota, Need{"vCPU quotas", "check_quotas"}, func(ctx context.Context) (*int64, error) {
 			return r.client.VCPUQuota(ctx, r.name, quota)
 		})
@@ -26,8 +24,4 @@ func (r *Region) vcpuQuotas(ctx context.Context, wanted []capacity.Quota) (map[c
 		}
 	}
 	return known, err
-}
-
-func (r *Region) runningInstances(ctx context.Context) ([]capacity.Instance, error) {
-	return listing(ctx, r, &r.running, Need{"running instances", "check_quotas"}, (*awsapi.Client).RunningInstances)
 }

@@ -15,26 +15,27 @@ import (
 // for each platform and tenancy. Where the partition has no Pricing API, the
 // on-demand prices are those that a live read would use, under their own date.
 func (r *Region) Record(ctx context.Context, platforms []capacity.Platform, tenancies []capacity.Tenancy) (snapshot.Region, error) {
-	recorded := snapshot.Region{RecordedAt: r.now}
-	products := lo.CrossJoinBy2(platforms, tenancies, func(p capacity.Platform, t capacity.Tenancy) product { return product{p, t} })
-	err := together(ctx,
-		into(&recorded.Catalog, r.Catalog),
-		into(&recorded.Spot, func(ctx context.Context) ([]snapshot.SpotTable, error) {
-			return each(ctx, platforms, func(ctx context.Context, platform capacity.Platform) (snapshot.SpotTable, error) {
-				spot, err := r.spotPrices(ctx, platform)
-				return snapshot.NewSpotTable(platform, r.now, spot.prices), err
+	recorded := snapshot.Region{}
+	products := lo.CrossJoinBy2(platforms, tenancies, func(p capacity.Platform, t capacity.Tenancy) Product { return Product{p, t} })
+	err := Together(ctx,
+		Into(&recorded.Catalog, r.Catalog),
+		Into(&recorded.Spot, func(ctx context.Context) ([]snapshot.SpotTable, error) {
+			return Each(ctx, platforms, func(ctx context.Context, platform capacity.Platform) (snapshot.SpotTable, error) {
+				spot, err := r.SpotPrices(ctx, platform)
+				return snapshot.NewSpotTable(platform, r.Now(), spot.Prices), err
 			})
 		}),
-		into(&recorded.OnDemand, func(ctx context.Context) ([]snapshot.OnDemandTable, error) { return r.recordOnDemand(ctx, products) }),
+		Into(&recorded.OnDemand, func(ctx context.Context) ([]snapshot.OnDemandTable, error) { return r.recordOnDemand(ctx, products) }),
 	)
+	recorded.RecordedAt = r.Now()
 	return recorded, err
 }
 
 // recordOnDemand reads one table after another, since the Pricing API takes only five requests a second.
-func (r *Region) recordOnDemand(ctx context.Context, products []product) ([]snapshot.OnDemandTable, error) {
+func (r *Region) recordOnDemand(ctx context.Context, products []Product) ([]snapshot.OnDemandTable, error) {
 	var tables []snapshot.OnDemandTable
 	for _, p := range products {
-		onDemand, err := r.onDemandPrices(ctx, p, "")
+		onDemand, err := r.everyOnDemandPrice(ctx, p)
 		if _, unrecorded := errors.AsType[*NotRecordedError](err); unrecorded {
 			continue
 		}
@@ -42,8 +43,8 @@ func (r *Region) recordOnDemand(ctx context.Context, products []product) ([]snap
 			return nil, err
 		}
 		tables = append(tables, snapshot.OnDemandTable{
-			Platform: p.platform, Tenancy: p.tenancy, RecordedAt: cmp.Or(onDemand.recordedAt, r.now),
-			Currency: onDemand.prices.Currency, Prices: onDemand.prices.ByType,
+			Platform: p.Platform, Tenancy: p.Tenancy, RecordedAt: cmp.Or(onDemand.RecordedAt, r.Now()),
+			Currency: onDemand.Prices.Currency, Prices: onDemand.Prices.ByType,
 		})
 	}
 	return tables, nil

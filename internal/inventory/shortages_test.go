@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -12,7 +13,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/samber/lo"
-	"golang.org/x/time/rate"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
@@ -60,20 +60,17 @@ func failEverywhere(r *awsfake.Region) {
 
 func shortageRegion(t *testing.T, change func(*awsfake.Region), options ...awsfake.Option) (*Region, *awsfake.Server) {
 	t.Helper()
-	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	fake := awsfake.New(t, options...)
 	fake.Update("us-east-1", change)
 	client, err := awsapi.New(t.Context(), awsapi.Config{
-		Region: "us-east-1", AccessKey: "made-up-key", SecretKey: "made-up-secret", MaxRetries: new(int64(0)),
+		Region: "us-east-1", AccessKey: "made-up-key", SecretKey: "made-up-secret", Now: awsfake.Now, MaxRetries: new(int64(3)), MaxBackoff: time.Millisecond,
 		SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull},
 		Endpoints: awsapi.Endpoints{EC2: fake.URL, AutoScaling: fake.URL, CloudTrail: fake.URL, STS: fake.URL},
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	region := New(Options{Client: client, Now: awsfake.Now}).Region("us-east-1")
-	region.trailPaceOnce.Do(func() { region.trailPace = rate.NewLimiter(rate.Inf, 0) })
-	return region, fake
+	return New(Options{Client: client}).Region("us-east-1"), fake
 }
 
 // expectShortTypes reads the shortages, and checks which types they name.
@@ -90,6 +87,7 @@ func expectShortTypes(t *testing.T, region *Region, sources ShortageSources, wan
 }
 
 func TestShortages_everySource(t *testing.T) {
+	t.Parallel()
 	region, _ := shortageRegion(t, failEverywhere)
 	got, err := region.Shortages(t.Context(), everyShortageSource, "")
 	if err != nil {
@@ -118,14 +116,15 @@ func TestShortages_everySource(t *testing.T) {
 }
 
 func TestShortages_laterSuccessesClear(t *testing.T) {
+	t.Parallel()
 	region, _ := shortageRegion(t, func(r *awsfake.Region) {
 		failEverywhere(r)
 		r.Activities = append(r.Activities, failedActivity("t3.large", 10))
-		web := map[string]string{awsapi.AutoScalingGroupTag: "web"}
+		web := map[string]string{capacity.AutoScalingGroupTag: "web"}
 		r.Instances = []awsfake.Instance{
 			{ID: "i-1", InstanceType: "c5.large", Zone: "us-east-1a", LaunchTime: minutesAgo(5), Tags: web},
 			{ID: "i-2", InstanceType: "t3.large", Zone: "us-east-1a", LaunchTime: minutesAgo(15), Tags: web},
-			{ID: "i-3", InstanceType: "m5.large", Zone: "us-east-1a", LaunchTime: minutesAgo(5), Tags: map[string]string{awsapi.FleetTag: "fleet-2"}},
+			{ID: "i-3", InstanceType: "m5.large", Zone: "us-east-1a", LaunchTime: minutesAgo(5), Tags: map[string]string{capacity.FleetTag: "fleet-2"}},
 		}
 		r.Fleets = append(r.Fleets, awsfake.Fleet{ID: "fleet-3", Created: minutesAgo(5), Instances: []awsfake.FleetLaunch{
 			{InstanceType: "c6i.large", SubnetID: "subnet-1", Lifecycle: "spot", InstanceIDs: []string{"i-4"}},
@@ -142,12 +141,13 @@ func TestShortages_laterSuccessesClear(t *testing.T) {
 }
 
 func TestShortages_callsOnlyWhatIsAskedFor(t *testing.T) {
+	t.Parallel()
 	tests := map[string]struct {
 		sources ShortageSources
 		want    map[string]int
 	}{
 		"nothing":       {ShortageSources{}, map[string]int{}},
-		"failing group": {ShortageSources{AutoScalingGroupNames: []string{"web", "web"}}, map[string]int{"DescribeScalingActivities": 1, "DescribeInstances": 1}},
+		"failing group": {ShortageSources{AutoScalingGroupNames: []string{"web", "web"}}, map[string]int{"DescribeScalingActivities": 1, "DescribeAutoScalingGroups": 1, "DescribeInstances": 1}},
 		"missing group": {ShortageSources{AutoScalingGroupNames: []string{"later"}}, map[string]int{"DescribeScalingActivities": 1}},
 		"instant fleet": {ShortageSources{FleetIDs: []string{"fleet-1", "fleet-1"}}, map[string]int{"DescribeFleets": 1}},
 		"kept fleet":    {ShortageSources{FleetIDs: []string{"fleet-2"}}, map[string]int{"DescribeFleets": 1, "DescribeFleetHistory": 1, "DescribeInstances": 1}},
@@ -157,7 +157,7 @@ func TestShortages_callsOnlyWhatIsAskedFor(t *testing.T) {
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			region, fake := shortageRegion(t, failEverywhere, awsfake.WithTidyPaging())
-			_, err := each(t.Context(), lo.RangeFrom(11, 50), func(ctx context.Context, minutes int) (shortage.Report, error) {
+			_, err := Each(t.Context(), lo.RangeFrom(11, 50), func(ctx context.Context, minutes int) (shortage.Report, error) {
 				sources := test.sources
 				sources.Lookback = time.Duration(minutes) * time.Minute
 				return region.Shortages(ctx, sources, "")
@@ -170,6 +170,7 @@ func TestShortages_callsOnlyWhatIsAskedFor(t *testing.T) {
 }
 
 func TestShortages_lookbacksShareOneView(t *testing.T) {
+	t.Parallel()
 	region, fake := shortageRegion(t, func(r *awsfake.Region) {
 		r.Activities = []awsfake.Activity{failedActivity("c5.large", 10), failedActivity("m5.large", 60), failedActivity("r5.large", 61), failedActivity("t3.large", 3000)}
 	}, awsfake.WithTidyPaging())
@@ -183,12 +184,13 @@ func TestShortages_lookbacksShareOneView(t *testing.T) {
 	expectShortTypes(t, region, over(100*24*time.Hour), "c5.large", "m5.large", "r5.large", "t3.large")
 	expectShortTypes(t, region, over(2*time.Hour), "c5.large", "m5.large", "r5.large")
 	expectShortTypes(t, region, over(time.Hour), "c5.large", "m5.large")
-	if got := fake.Count("DescribeScalingActivities"); got != len(activityAges) {
-		t.Errorf("%d requests, want one for each of %d slices", got, len(activityAges))
+	if got := fake.Count("DescribeScalingActivities"); got != 1 {
+		t.Errorf("%d requests for one page", got)
 	}
 }
 
 func TestShortages_failedCallIsAnError(t *testing.T) {
+	t.Parallel()
 	tests := []struct {
 		action, argument string
 		sources          ShortageSources
@@ -204,6 +206,7 @@ func TestShortages_failedCallIsAnError(t *testing.T) {
 	for _, test := range tests {
 		for _, kind := range []awsfake.FaultKind{awsfake.Denied, awsfake.ServerError, awsfake.TruncatedBody, awsfake.EmptyBody, awsfake.HTMLPage} {
 			t.Run(test.action+" "+string(kind), func(t *testing.T) {
+				t.Parallel()
 				region, fake := shortageRegion(t, failEverywhere)
 				_, operation, _ := strings.Cut(test.action, ":")
 				fake.Inject(awsfake.Fault{Kind: kind, Action: operation})
@@ -221,6 +224,7 @@ func TestShortages_failedCallIsAnError(t *testing.T) {
 }
 
 func TestShortages_badNames(t *testing.T) {
+	t.Parallel()
 	region, _ := shortageRegion(t, failEverywhere)
 	for want, sources := range map[string]ShortageSources{
 		`no fleet "fleet-9" in us-east-1`: {FleetIDs: []string{"fleet-9"}, Lookback: time.Hour},
@@ -232,6 +236,7 @@ func TestShortages_badNames(t *testing.T) {
 }
 
 func TestShortages_offline(t *testing.T) {
+	t.Parallel()
 	_, err := New(Options{Now: awsfake.Now}).Region("us-east-1").Shortages(t.Context(), everyShortageSource, "")
 	if !errors.Is(err, ErrOffline) {
 		t.Errorf("got %v, want %v", err, ErrOffline)
@@ -239,6 +244,7 @@ func TestShortages_offline(t *testing.T) {
 }
 
 func TestShortages_cloudTrailPageBound(t *testing.T) {
+	t.Parallel()
 	const room = awsapi.MaxTrailPages * 50
 	busy := func(events int) (*Region, *awsfake.Server) {
 		return shortageRegion(t, func(r *awsfake.Region) {
@@ -257,7 +263,8 @@ func TestShortages_cloudTrailPageBound(t *testing.T) {
 	if len(rows) != 1 || rows[0].Code != shortage.CodeTruncated || !rows[0].LastSeen.Equal(minutesAgo(10)) {
 		t.Errorf("unattributed = %v, want where the look-up stopped", rows)
 	}
-	if got, want := fake.Count(), awsapi.MaxTrailPages+2; got != want {
+	answered := lo.CountBy(fake.Requests(), func(r awsfake.Request) bool { return r.Status == http.StatusOK })
+	if got, want := answered, awsapi.MaxTrailPages+2; got != want {
 		t.Errorf("%d requests, want %d: the bound, and two slices of CreateFleet", got, want)
 	}
 	sources.Lookback = 5 * time.Minute
@@ -266,7 +273,23 @@ func TestShortages_cloudTrailPageBound(t *testing.T) {
 	}
 }
 
+func TestShortages_busyGroupOverSixWeeks(t *testing.T) {
+	t.Parallel()
+	const perDay = 200
+	region, fake := shortageRegion(t, func(r *awsfake.Region) {
+		r.Activities = lo.Times(42*perDay, func(i int) awsfake.Activity { return failedActivity("c5.large", i*24*60/perDay) })
+	}, awsfake.WithTidyPaging())
+	rows := expectShortTypes(t, region, ShortageSources{AutoScalingGroupNames: []string{"web"}, Lookback: 42 * 24 * time.Hour}, "c5.large").Unattributed
+	if len(rows) != 1 || rows[0].Code != shortage.CodeTruncated {
+		t.Errorf("unattributed = %v, want where reading stopped", rows)
+	}
+	if got := fake.Count("DescribeScalingActivities"); got != MaxActivityPages {
+		t.Errorf("%d requests, want %d", got, MaxActivityPages)
+	}
+}
+
 func TestShortages_cloudTrailWindowBound(t *testing.T) {
+	t.Parallel()
 	region, _ := shortageRegion(t, func(r *awsfake.Region) {
 		r.Events = []awsfake.Event{refusedLaunchEvent("c5.large", 23*60), refusedLaunchEvent("m5.large", 25*60), {Name: "CreateFleet", Record: "{"}}
 	})
@@ -282,6 +305,7 @@ func TestShortages_cloudTrailWindowBound(t *testing.T) {
 }
 
 func TestShortages_messagesHoldNoKeys(t *testing.T) {
+	t.Parallel()
 	region, _ := shortageRegion(t, func(r *awsfake.Region) {
 		r.Activities = []awsfake.Activity{failedActivity("c5.large", 1)}
 		r.Activities[0].Message += " made-up-secret"

@@ -1,34 +1,117 @@
 package provider
 
 import (
-	"errors"
 	"fmt"
-	"maps"
-	"math/big"
-	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
-	"github.com/shopspring/decimal"
+	"github.com/samber/lo"
 )
 
 // maxEntries is the most entries in a list or a map, and the most blocks of one type.
 const maxEntries = 1000
 
-// arguments reads one block of configuration, and reports each problem on the
-// argument at fault. A value that is null or not yet known reads as unset, so
-// the same decoding serves `terraform validate` and the read.
-type arguments struct {
-	path   path.Path
-	values map[string]tftypes.Value
-	diags  *diag.Diagnostics
+// Declaration is what the schema and the manual say of an argument or a block.
+type Declaration struct {
+	Name, Description   string
+	Form                Form
+	Required, Sensitive bool
+	// Purpose is the heading under which the manual lists it.
+	Purpose string
+	// Nested holds a block's own arguments.
+	Nested []Declaration
 }
 
-func newArguments(block tftypes.Value, at path.Path, diags *diag.Diagnostics) arguments {
-	values, _ := as[map[string]tftypes.Value](block)
-	return arguments{path: at, values: values, diags: diags}
+// Form is the Terraform type of an argument.
+//
+// There are no nested attributes, since Terraform drops a misspelt key in one without
+// a word. Fractions are Numbers and never Float64, under which 0.096 > 0.096.
+type Form string
+
+// The forms.
+const (
+	textForm      Form = "String"
+	numberForm    Form = "Number"
+	flagForm      Form = "Boolean"
+	listForm      Form = "List of String"
+	textMapForm   Form = "Map of String"
+	numberMapForm Form = "Map of Number"
+	blockForm     Form = "Block"
+	blocksForm    Form = "Block List"
+)
+
+// argument is declared once, and gives both its part of the schema and its part of decoding a Q.
+type argument[Q any] struct {
+	Declaration
+	decode func(input, *Q)
+}
+
+// argumentOf declares an argument that sets one field. While the argument is unset, the field stays as it is.
+func argumentOf[Q, V any](name string, k kind[V], description string, field func(*Q) *V) argument[Q] {
+	return argumentWith(name, k, description, func(query *Q, value V) { *field(query) = value })
+}
+
+// argumentWith declares an argument that is stored in some other way.
+func argumentWith[Q, V any](name string, k kind[V], description string, store func(*Q, V)) argument[Q] {
+	declaration := k.Declaration
+	declaration.Name, declaration.Description = name, description
+	return argument[Q]{declaration, func(in input, query *Q) {
+		if value, set := k.read(in); set {
+			store(query, value)
+		}
+	}}
+}
+
+// partOf lifts the arguments of a part of Q to Q.
+func partOf[Q, Part any](arguments []argument[Part], part func(*Q) *Part) []argument[Q] {
+	return lo.Map(arguments, func(a argument[Part], _ int) argument[Q] {
+		return argument[Q]{a.Declaration, func(in input, query *Q) { a.decode(in, part(query)) }}
+	})
+}
+
+// under puts arguments under one heading of the manual.
+func under[Q any](purpose string, arguments ...argument[Q]) []argument[Q] {
+	return lo.Map(arguments, func(a argument[Q], _ int) argument[Q] {
+		a.Purpose = purpose
+		return a
+	})
+}
+
+// body is the arguments of a data source, of the provider or of a block.
+type body[Q any] struct {
+	arguments []argument[Q]
+	// finish, if set, runs after them. It refuses arguments that cannot go together.
+	finish func(block, *Q)
+}
+
+func (b body[Q]) declarations() []Declaration {
+	return lo.Map(b.arguments, func(a argument[Q], _ int) Declaration { return a.Declaration })
+}
+
+// decode reports each problem on the argument at fault. A value that is null or not
+// yet known reads as unset, so the same decoding serves `terraform validate` and the read.
+func (b body[Q]) decode(given block) *Q {
+	query := new(Q)
+	for _, a := range b.arguments {
+		a.decode(given.argument(a.Name), query)
+	}
+	if b.finish != nil {
+		b.finish(given, query)
+	}
+	return query
+}
+
+// input is the value of one argument, or of one of its entries.
+type input struct {
+	tftypes.Value
+	name  string
+	path  path.Path
+	diags *diag.Diagnostics
+}
+
+func (in input) refuse(format string, values ...any) {
+	in.diags.AddAttributeError(in.path, "Invalid "+in.name, sentence(fmt.Errorf(format, values...).Error()))
 }
 
 // as unwraps a value that is known and not null.
@@ -37,170 +120,39 @@ func as[T any](value tftypes.Value) (target T, ok bool) {
 	return target, ok
 }
 
+// block is the values of one block of configuration.
+type block struct {
+	values map[string]tftypes.Value
+	path   path.Path
+	diags  *diag.Diagnostics
+}
+
+func newBlock(value tftypes.Value, at path.Path, diags *diag.Diagnostics) block {
+	values, _ := as[map[string]tftypes.Value](value)
+	return block{values, at, diags}
+}
+
+// argument panics on a name that the schema lacks, so that a slip fails a test and does not read as unset.
+func (b block) argument(name string) input {
+	value, declared := b.values[name]
+	if !declared {
+		panic("the schema has no argument " + b.path.AtName(name).String())
+	}
+	return input{value, name, b.path.AtName(name), b.diags}
+}
+
+// nested returns a block that appears at most once. It must be there.
+func (b block) nested(name string) block {
+	in := b.argument(name)
+	return newBlock(in.Value, in.path, in.diags)
+}
+
 // set reports whether an argument has a value, known or not.
-func (a arguments) set(name string) bool { return !a.values[name].IsNull() }
+func (b block) set(name string) bool { return !b.argument(name).IsNull() }
 
 // known reports whether all of the arguments can be read yet.
-func (a arguments) known(names ...string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { return !a.values[name].IsFullyKnown() })
+func (b block) known(names ...string) bool {
+	return lo.EveryBy(names, func(name string) bool { return b.argument(name).IsFullyKnown() })
 }
 
-func (a arguments) refuse(name, format string, values ...any) {
-	a.refuseAt(a.path.AtName(name), name, fmt.Errorf(format, values...))
-}
-
-func (a arguments) refuseAt(at path.Path, name string, err error) {
-	a.diags.AddAttributeError(at, "Invalid "+name, sentence(err.Error()))
-}
-
-// parser turns what a user typed, less surrounding spaces, into a value.
-type parser[T any] = func(string) (T, error)
-
-var errEmptyText = errors.New("the text is empty; use null to leave an argument unset")
-
-func parseAt[T any](a arguments, at path.Path, name, text string, parse parser[T]) (value T, ok bool) {
-	err := errEmptyText
-	if text = strings.TrimSpace(text); text != "" {
-		value, err = parse(text)
-	}
-	if err != nil {
-		a.refuseAt(at, name, err)
-	}
-	return value, err == nil
-}
-
-// parsed reads a string argument.
-func parsed[T any](a arguments, name string, parse parser[T]) (value T) {
-	if text, ok := as[string](a.values[name]); ok {
-		value, _ = parseAt(a, a.path.AtName(name), name, text, parse)
-	}
-	return value
-}
-
-// parsedUnlessEmpty is for the provider's arguments, where hashicorp/aws takes "" as unset.
-func parsedUnlessEmpty[T any](a arguments, name string, parse parser[T]) (value T) {
-	if text, _ := as[string](a.values[name]); strings.TrimSpace(text) == "" {
-		return value
-	}
-	return parsed(a, name, parse)
-}
-
-// elements returns the known entries of a list of strings, by index.
-func (a arguments) elements(name string, each func(at path.Path, text string)) {
-	list, _ := as[[]tftypes.Value](a.values[name])
-	// The schema's validator refuses a longer list.
-	if len(list) > maxEntries {
-		return
-	}
-	for i, element := range list {
-		at := a.path.AtName(name).AtListIndex(i)
-		if text, ok := as[string](element); ok {
-			each(at, text)
-		} else if element.IsKnown() {
-			a.refuseAt(at, name, errors.New("the list holds a null; compact() removes nulls"))
-		}
-	}
-}
-
-// optionalList reads a list of strings, without repeats. Empty is the same as unset.
-func optionalList[T comparable](a arguments, name string, parse parser[T]) (values []T) {
-	a.elements(name, func(at path.Path, text string) {
-		if value, ok := parseAt(a, at, name, text, parse); ok && !slices.Contains(values, value) {
-			values = append(values, value)
-		}
-	})
-	return values
-}
-
-// parsedList reads a list that must not be empty, since an empty one is more often a mistake than a wish for everything.
-func parsedList[T comparable](a arguments, name string, parse parser[T]) []T {
-	if list, ok := as[[]tftypes.Value](a.values[name]); ok && len(list) == 0 {
-		a.refuse(name, "it is empty, and an empty list never means everything; to leave it unset, use null")
-	}
-	return optionalList(a, name, parse)
-}
-
-// entries visits the known entries of a map of strings, in order. Null entries are unset.
-func (a arguments) entries(name string, each func(key, value string) error) {
-	entries, _ := as[map[string]tftypes.Value](a.values[name])
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		if text, ok := as[string](entries[key]); ok {
-			if err := each(key, text); err != nil {
-				a.refuseAt(a.path.AtName(name).AtMapKey(key), name, err)
-			}
-		}
-	}
-}
-
-// tags reads tags to match, which AWS compares exactly.
-func (a arguments) tags(name string) map[string]string {
-	tags := map[string]string{}
-	a.entries(name, func(key, value string) error {
-		tags[key] = value
-		return nil
-	})
-	return tags
-}
-
-func (a arguments) flag(name string) bool {
-	value, _ := as[bool](a.values[name])
-	return value
-}
-
-// optionalFlag is nil when unset.
-func (a arguments) optionalFlag(name string) *bool {
-	if value, ok := as[bool](a.values[name]); ok {
-		return &value
-	}
-	return nil
-}
-
-// integer reads a whole number, whose range the schema's validator checks.
-func (a arguments) integer(name string, unset int64) int64 {
-	number, ok := as[big.Float](a.values[name])
-	if !ok {
-		return unset
-	}
-	value, _ := number.Int64()
-	return value
-}
-
-// largestNumber is above any real size or price, and keeps arithmetic on them in range.
-const largestNumber = 1_000_000_000
-
-// numberPlaces is where the binary noise of an expression such as 0.032 * 3 is rounded off.
-const numberPlaces = 18
-
-// number reads a decimal from 0 to most.
-func (a arguments) number(name string, most int64) decimal.NullDecimal {
-	number, ok := as[big.Float](a.values[name])
-	if !ok {
-		return decimal.NullDecimal{}
-	}
-	if number.Sign() < 0 || number.Cmp(new(big.Float).SetInt64(most)) > 0 {
-		a.refuse(name, "it must not be negative, and can be at most %d", most)
-		return decimal.NullDecimal{}
-	}
-	return decimal.NewNullDecimal(decimal.RequireFromString(strings.TrimSuffix(strings.TrimRight(number.Text('f', numberPlaces), "0"), ".")))
-}
-
-func (a arguments) percent(name string) decimal.NullDecimal { return a.number(name, 100) }
-
-// block reads a block that appears at most once.
-func (a arguments) block(name string) (arguments, bool) {
-	block := newArguments(a.values[name], a.path.AtName(name), a.diags)
-	return block, block.values != nil
-}
-
-// blocks reads a block that can repeat.
-func (a arguments) blocks(name string) []arguments {
-	list, _ := as[[]tftypes.Value](a.values[name])
-	if len(list) > maxEntries {
-		return nil
-	}
-	blocks := make([]arguments, len(list))
-	for i, block := range list {
-		blocks[i] = newArguments(block, a.path.AtName(name).AtListIndex(i), a.diags)
-	}
-	return blocks
-}
+func (b block) refuse(name, format string, values ...any) { b.argument(name).refuse(format, values...) }

@@ -54,7 +54,7 @@ func TestAccBadInput_validate(t *testing.T) {
 		{"limit = 0", []string{"limit = 0", "between 1 and"}},
 		{"min_instance_types = 11", []string{"min_instance_types (11) is above limit (10)"}},
 		{"target_capacity = 0", []string{"target_capacity = 0", "above 0"}},
-		{`capacity_unit = "core"`, []string{"is not one of: instance, vcpu, memory_gib, gpu, pod"}},
+		{`capacity_unit = "core"`, []string{"is not one of: instance, vcpu, vcpu_equivalent, memory_gib, gpu, pod"}},
 	})
 }
 

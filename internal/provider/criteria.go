@@ -1,163 +1,142 @@
 package provider
 
 import (
-	"errors"
+	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
-	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/samber/lo"
+	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/selection"
+)
+
+// The headings under which the manual lists arguments, in its order.
+const (
+	sizePurpose       = "Size"
+	hardwarePurpose   = "Hardware"
+	kindsPurpose      = "Names and kinds"
+	placePurpose      = "Zones and subnets"
+	kubernetesPurpose = "Kubernetes"
+	pricePurpose      = "Price"
+	capacityPurpose   = "Reservations and shortages"
+	listPurpose       = "Length of the list, and explanations"
+	holdingPurpose    = "Keeping what is deployed"
+)
+
+// Purposes lists the headings in order. Arguments without one come first.
+var Purposes = []string{"", sizePurpose, hardwarePurpose, kindsPurpose, placePurpose, pricePurpose, listPurpose, holdingPurpose, capacityPurpose, kubernetesPurpose}
+
+var (
+	typeName     = textOf(parseTypeName)
+	typePatterns = nonEmptyList(textOf(parsePattern))
+	zoneList     = nonEmptyList(textOf(lowered))
 )
 
 // criteriaArguments is what both selecting data sources take, apart from limit.
-func criteriaArguments() attributes {
-	filters := lo.SliceToMap(selection.Filters, func(f selection.Filter) (string, schema.Attribute) { return f.Name, filterArgument(f) })
-	return lo.Assign(filters, attributes{
-		"like": textArgument("Only types that can stand in for this one: the same architecture and vCPUs, memory within 10%, and the same kind, " +
-			"maker and number of accelerators. An explicit argument on one of those points replaces it. Default: none."),
-		"image_id": textArgument("Only types that can boot this AMI, by architecture, boot mode, ENA, virtualization and root device. Default: none."),
-		"availability_zones": listArgument("The zones of the place, by name or ID. Local Zones count only when named here or holding a subnet given by ID or tags. " +
-			"Default: the region's ordinary zones."),
-		"subnet_ids":  listArgument("The subnets of the place. Zones, IDs, tags and VPC narrow each other. Default: none."),
-		"subnet_tags": mapArgument("Only subnets with all of these tags. The value `*` asks only for the key. Default: none."),
-		"vpc_id":      textArgument("Only subnets of this VPC. Default: none."),
-		"zone_match": textArgument("`all`: a type must be available in every zone of the place. `any`: one zone is enough. " +
-			"Default: `all` when a place is given and `reserved` is not requested, else `any`."),
-		"explain": listArgument("Names of types whose fate to report in `explanations`. Default: none."),
+func criteriaArguments() []argument[filter.Criteria] {
+	type c = *filter.Criteria
+	return slices.Concat(
+		filterArguments(),
+		under(kindsPurpose,
+			argumentOf("image_id", textOf(parseImageID), "Only types that can boot this AMI, by architecture, boot mode, ENA, virtualization and root device. Default: none.",
+				func(c c) *string { return &c.ImageID })),
+		under(placePurpose,
+			argumentOf("availability_zones", zoneList, "The zones to launch in, by name or ID. A Local Zone counts only if it is named here, or holds a subnet given by ID or tags. "+
+				"Default: the region's ordinary zones.", func(c c) *[]string { return &c.Place.Zones }),
+			argumentOf("subnet_ids", nonEmptyList(textOf(parseSubnetID)), "The subnets to launch in. A subnet must also satisfy `availability_zones`, `subnet_tags` and `vpc_id`, where those are set. Default: none.",
+				func(c c) *[]string { return &c.Place.SubnetIDs }),
+			argumentOf("subnet_tags", tagsToMatch, "Only subnets with all of these tags. The value `*` asks only for the key. Default: none.",
+				func(c c) *map[string]string { return &c.Place.SubnetTags }),
+			argumentOf("vpc_id", textOf(parseVPCID), "Only subnets of this VPC. Default: none.", func(c c) *string { return &c.Place.VPCID }),
+			argumentOf("zone_match", textOf(filter.ZoneMatches.Parse), "`all`: a type must be available in every one of those zones. `any`: one zone is enough. "+
+				"Default: `all` when zones or subnets are given and `reserved` is not requested, else `any`.", func(c c) *filter.ZoneMatch { return &c.ZoneMatch })),
+		under(listPurpose,
+			argumentOf("explain", optionalList(typeName), "Names of types. `explanations` then says why each was chosen or not. Default: none.",
+				func(c c) *[]string { return &c.Explain })),
+		kubernetesArguments(),
+	)
+}
+
+// filterArguments is those that judge a type alone, wherever it is sold.
+func filterArguments() []argument[filter.Criteria] {
+	purposes := map[filter.Topic]string{filter.SizeTopic: sizePurpose, filter.HardwareTopic: hardwarePurpose, filter.KindTopic: kindsPurpose}
+	return slices.Concat(
+		lo.FlatMap(filter.Filters, func(f filter.Filter, _ int) []argument[filter.Criteria] {
+			return under(purposes[f.Topic], filterArgument(f))
+		}),
+		under(hardwarePurpose, cpuPerformanceArgument()),
+		under(sizePurpose, argumentOf("like", typeName, "Only types that can stand in for this one: the same architecture and vCPUs, memory within 10%, and the same kind, "+
+			"maker and number of accelerators. An explicit argument on one of those points replaces it. Default: none.", func(c *filter.Criteria) *string { return &c.Like })))
+}
+
+func filterArgument(f filter.Filter) argument[filter.Criteria] {
+	words := func(entry parser[string]) kind[filter.Value] {
+		list := lo.Ternary(f.EmptyIsUnset, optionalList[string], nonEmptyList[string])(textOf(entry))
+		return converted(list, func(words []string) filter.Value { return filter.Value{Words: words} })
+	}
+	var value kind[filter.Value]
+	description := f.Description
+	switch f.Kind {
+	case filter.Bound:
+		value = converted(amount, func(number decimal.NullDecimal) filter.Value { return filter.Value{Number: number.Decimal} })
+	case filter.Class:
+		value = converted(textOf(f.Words.Parse), func(word string) filter.Value { return filter.Value{Words: []string{word}} })
+		description = withValues(description, f.Words)
+	case filter.FixedWords:
+		value = words(f.Words.Parse)
+		description = withValues(description, f.Words)
+	case filter.Patterns:
+		value = words(parsePattern)
+	case filter.CatalogWords:
+		// Whether some type has the word is checked against the catalog.
+		value = words(func(typed string) (string, error) {
+			return lo.ValueOr(f.Words.Aliases, capacity.Kebab(typed), capacity.Kebab(typed)), nil
+		})
+	}
+	return argumentWith(f.Name, value, description, func(c *filter.Criteria, value filter.Value) {
+		c.Filters = lo.Assign(c.Filters, map[string]filter.Value{f.Name: value})
 	})
 }
 
-func filterArgument(f selection.Filter) schema.Attribute {
-	switch f.Kind {
-	case selection.Bound:
-		return numberArgument(f.Description)
-	case selection.Class:
-		return textArgument(f.Description + " One of " + wordsOf(f.Words) + ".")
-	case selection.ClosedWords:
-		return listArgument(f.Description + " Of " + wordsOf(f.Words) + ".")
-	}
-	return listArgument(f.Description)
+// withValues lists the valid words in a description, before its default.
+func withValues(description string, words capacity.Vocabulary[string]) string {
+	return strings.Replace(description, "Default:", "Valid values: "+wordsOf(words)+". Default:", 1)
 }
 
-func criteriaBlocks() blocks {
-	const mostValues = 50
-	return blocks{
-		"kubernetes": kubernetesBlock(true),
-		"requirement": repeatedBlock("A Karpenter NodePool requirement. All must hold, and those on zone and capacity type for the same offering. "+
-			"A requirement lifts the default that it speaks of.", attributes{
-			"key":      requiredText("A well-known label, such as `karpenter.k8s.aws/instance-category`."),
-			"operator": requiredText("One of " + wordsOf(node.Operators) + "."),
-			"values":   listArgument("The values to compare with. `Exists` and `DoesNotExist` take none, and comparisons take one whole number."),
-			"min_values": schema.Int64Attribute{
-				Optional: true, Validators: []validator.Int64{int64validator.Between(1, mostValues)},
-				MarkdownDescription: "How many different values of the label the chosen types must have between them. Default: no minimum.",
-			},
-		}),
+// finishFilters refuses filters that nothing could pass together.
+func finishFilters(b block, c *filter.Criteria) {
+	for _, f := range filter.Filters {
+		measure, isMinimum := strings.CutPrefix(f.Name, "min_")
+		if most, capped := c.Filters["max_"+measure]; isMinimum && capped && c.Filters[f.Name].Number.GreaterThan(most.Number) {
+			b.refuse(f.Name, "min_%[1]s (%[2]s) is above max_%[1]s (%[3]s), so nothing could match", measure, c.Filters[f.Name].Number, most.Number)
+		}
+	}
+	if both := lo.Intersect(c.Filters["required_features"].Words, c.Filters["excluded_features"].Words); len(both) > 0 {
+		b.refuse("excluded_features", "required_features also has %s, so nothing could match", strings.Join(both, ", "))
 	}
 }
 
-func decodeCriteria(a arguments, defaultLimit int64) selection.Criteria {
-	criteria := selection.Criteria{
-		Filters: decodeFilters(a),
-		Like:    parsed(a, "like", parseTypeName),
-		ImageID: parsed(a, "image_id", parseImageID),
-		Place: selection.Place{
-			Zones:      parsedList(a, "availability_zones", lowered),
-			SubnetIDs:  parsedList(a, "subnet_ids", parseSubnetID),
-			SubnetTags: a.tagsToMatch("subnet_tags"),
-			VPCID:      parsed(a, "vpc_id", parseVPCID),
-		},
-		ZoneMatch: parsed(a, "zone_match", selection.ZoneMatches.Parse),
-		Explain:   optionalList(a, "explain", parseTypeName),
-		Limit:     int(a.integer("limit", defaultLimit)),
-	}
-	for _, block := range a.blocks("requirement") {
-		if requirement, ok := decodeRequirement(block); ok {
-			criteria.Requirements = append(criteria.Requirements, requirement)
-			// A type has one value of each of its own labels.
-			if a.known("limit") && criteria.Limit > 0 && requirement.MinValues > criteria.Limit && !node.IsOfferingLabel(requirement.Key) {
-				block.refuse("min_values", "min_values (%d) is above limit (%d)", requirement.MinValues, criteria.Limit)
-			}
+// finishCriteria refuses criteria that cannot go together. The limit is 0 if there is none, or if it is not known yet.
+func finishCriteria(b block, c *filter.Criteria, limit int) {
+	finishFilters(b, c)
+	for _, given := range b.argument("requirement").elements() {
+		var ignored diag.Diagnostics
+		// A type has one value of each of its own labels.
+		if r, ok := requirementKind.read(input{given.Value, given.name, given.path, &ignored}); ok && limit > 0 && r.MinValues > limit && !node.IsOfferingLabel(r.Key) {
+			newBlock(given.Value, given.path, given.diags).refuse("min_values", "min_values (%d) is above limit (%d)", r.MinValues, limit)
 		}
 	}
-	if block, ok := a.block("kubernetes"); ok {
-		criteria.Kubernetes = decodeKubernetes(block, selection.Kubernetes{Settings: node.Settings{AMIFamily: node.AL2023, ImageID: criteria.ImageID}})
-		if criteria.Kubernetes.ManagedNodeGroup && criteria.Limit > selection.MaxNodeGroupTypes {
-			a.refuse("limit", "a managed node group takes at most %d instance types, and limit is %d", selection.MaxNodeGroupTypes, criteria.Limit)
-		}
-		if criteria.Kubernetes.ManagedNodeGroup && len(criteria.Filters["architectures"].Words) > 1 {
-			a.refuse("architectures", "a managed node group has one architecture")
-		}
+	if c.Kubernetes == nil {
+		return
 	}
-	return criteria
-}
-
-// tagsToMatch refuses an empty map, which would match everything.
-func (a arguments) tagsToMatch(name string) map[string]string {
-	tags := a.tags(name)
-	if a.set(name) && a.known(name) && len(tags) == 0 {
-		a.refuse(name, "it names no tag; to match everything, leave it out or use null")
+	c.Kubernetes.ImageID = c.ImageID
+	if c.ManagedNodeGroup() && limit > filter.MaxNodeGroupTypes {
+		b.refuse("limit", "a managed node group takes at most %d instance types, and limit is %d", filter.MaxNodeGroupTypes, limit)
 	}
-	return tags
-}
-
-func decodeFilters(a arguments) map[string]selection.Value {
-	values := map[string]selection.Value{}
-	for _, f := range selection.Filters {
-		if value, ok := decodeFilter(a, f); ok {
-			values[f.Name] = value
-		}
+	if c.ManagedNodeGroup() && len(c.Filters["architectures"].Words) > 1 {
+		b.refuse("architectures", "a managed node group has one architecture")
 	}
-	for _, measure := range selection.Measures {
-		least, most := values["min_"+measure.Name].Number, values["max_"+measure.Name].Number
-		if lo.HasKey(values, "max_"+measure.Name) && least.GreaterThan(most) {
-			a.refuse("min_"+measure.Name, "min_%[1]s (%[2]s) is above max_%[1]s (%[3]s), so nothing could match", measure.Name, least, most)
-		}
-	}
-	if both := lo.Intersect(values["required_features"].Words, values["excluded_features"].Words); len(both) > 0 {
-		a.refuse("excluded_features", "required_features also has %s, so nothing could match", strings.Join(both, ", "))
-	}
-	return values
-}
-
-func decodeFilter(a arguments, f selection.Filter) (value selection.Value, set bool) {
-	parse := f.Words.Parse
-	switch f.Kind {
-	case selection.Bound:
-		number := a.number(f.Name, largestNumber)
-		return selection.Value{Number: number.Decimal}, number.Valid
-	case selection.Class:
-		word := parsed(a, f.Name, parse)
-		return selection.Value{Words: []string{word}}, word != ""
-	case selection.Patterns:
-		parse = parsePattern
-	case selection.OpenWords:
-		// Whether some type has the word is checked against the catalog.
-		parse = func(text string) (string, error) {
-			return lo.ValueOr(f.Words.Aliases, capacity.Kebab(text), capacity.Kebab(text)), nil
-		}
-	}
-	value.Words = lo.Ternary(f.EmptyIsUnset, optionalList[string], parsedList[string])(a, f.Name, parse)
-	return value, len(value.Words) > 0
-}
-
-func decodeRequirement(a arguments) (node.Requirement, bool) {
-	key, operator := parsed(a, "key", node.ParseLabelKey), parsed(a, "operator", node.Operators.Parse)
-	// An empty value is meaningful here: it is bare metal's hypervisor.
-	var values []string
-	a.elements("values", func(_ path.Path, text string) { values = append(values, text) })
-	if key == "" || operator == "" || !a.known("values") {
-		return node.Requirement{}, false
-	}
-	requirement, err := node.NewRequirement(key, operator, values, int(a.integer("min_values", 0)))
-	if err != nil {
-		a.refuse(lo.Ternary(errors.Is(err, node.ErrMinValues), "min_values", "values"), "%w", err)
-	}
-	return requirement, err == nil
 }

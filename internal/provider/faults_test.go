@@ -39,7 +39,7 @@ func TestAccFaults_messages(t *testing.T) {
 			[]string{"Cannot read instance types", "AWS kept throttling ec2:DescribeInstanceTypes in us-east-1", "max_retries"},
 		},
 		{
-			awsfake.Fault{Kind: awsfake.HTMLPage, Region: "us-east-2", Action: "DescribeInstanceTypeOfferings", Page: 2},
+			awsfake.Fault{Kind: awsfake.HTMLPage, Region: "us-east-2", Action: "DescribeInstanceTypeOfferings"},
 			[]string{"ec2:DescribeInstanceTypeOfferings failed in us-east-2, so there is no whole answer", "such as a proxy"},
 		},
 		{
@@ -47,7 +47,7 @@ func TestAccFaults_messages(t *testing.T) {
 			[]string{"Cannot read spot prices", "capacity_types", "repeated a page token"},
 		},
 		{
-			awsfake.Fault{Kind: awsfake.ExpiredCredentials, Region: "eu-west-1", Action: "DescribeSpotPriceHistory", Page: 2},
+			awsfake.Fault{Kind: awsfake.ExpiredCredentials, Region: "eu-west-1", Action: "DescribeSpotPriceHistory"},
 			[]string{"AWS refused the credentials for ec2:DescribeSpotPriceHistory in eu-west-1", "Renew them"},
 		},
 		{
@@ -142,7 +142,8 @@ func TestAccFaults_aliasesShareNothing(t *testing.T) {
 
 func TestAccFaults_debugLogShowsEachListing(t *testing.T) {
 	t.Parallel()
-	fake := faultsFake(t, acctest.Region)
+	fake := awsfake.New(t, awsfake.WithRealClock())
+	fake.Update(acctest.Region, faultsKeepFew)
 	w := acctest.NewWithBinary(t, acctest.Provider(fake))
 	w.Env = append(w.Env, "TF_LOG=DEBUG")
 	run := w.Plan(`data "ec2capacity_offerings" "web" {
@@ -192,5 +193,5 @@ func TestAccFaults_readAfterInterrupt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	acctest.Equal(t, "errors", lo.Map(read.Diagnostics, func(d *tfprotov6.Diagnostic, _ int) string { return d.Detail }), []string{"The read was cancelled."})
+	acctest.Equal(t, "errors", lo.Map(read.Diagnostics, func(d *tfprotov6.Diagnostic, _ int) string { return d.Summary }), []string{"The read was cancelled"})
 }

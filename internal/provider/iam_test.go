@@ -32,6 +32,18 @@ var iamFeatures = map[string]struct{ dataSource, body string }{
 		"offerings", "capacity_types = [\"reserved\", \"on-demand\"]\nkeep { launch_template_name = \"web\" }",
 	},
 
+	"Reservations OnDemandPrices": {"reservations", "include_prices = true"},
+	"Reservations ReservationGroups": {
+		"reservations", `reservation_selector { resource_group_arn = "arn:aws:resource-groups:us-east-1:` + awsfake.AccountID + `:group/web" }`,
+	},
+
+	"Regions Types OnDemandPrices": {"regions", `regions = ["us-east-1"]`},
+	"Regions Types SpotPrices":     {"regions", "regions = [\"us-east-1\"]\ncapacity_types = [\"spot\"]"},
+	"Regions Types CapacityBlocks": {"capacity_blocks", "regions = [\"us-east-1\"]\nduration = \"1d\""},
+	"Regions PlacementScores": {
+		"placement_scores", "regions = [\"us-east-1\"]\ninstance_types = [\"m5.large\"]\ntarget_capacity = 1\nsingle_availability_zone = true",
+	},
+
 	"GroupShortages":       {"shortages", `autoscaling_group_names = ["web-*"]`},
 	"FleetShortages":       {"shortages", `fleet_ids = ["` + iamFleetID + `"]`},
 	"SpotRequestShortages": {"shortages", "spot_requests = true"},
@@ -46,19 +58,22 @@ const (
 
 // furnishForIAM takes each feature down its longest path, so that it makes every call that it can.
 func furnishForIAM(r *awsfake.Region) {
-	r.KeepTypes("m5.large")
+	r.KeepTypes("m5.large", "p5.48xlarge")
 	clear(r.Quotas)
 	template := capacity.TemplateRef{ID: "lt-00000000000000001", Version: "1"}
 	r.Templates = []awsfake.LaunchTemplate{{ID: template.ID, Name: "web", Versions: []capacity.TemplateVersion{{InstanceType: "m5.large"}}}}
 	r.Groups = []awsfake.AutoScalingGroup{{Name: iamGroupName, Template: template}}
 	r.NodeGroups = []capacity.NodeGroup{{Cluster: "main", Name: iamGroupName, Template: template}}
+	r.Reservations = []capacity.Reservation{{ID: "cr-00000000000000001", InstanceType: "m5.large", ZoneID: "use1-az1", Total: 1, Available: 1}}
 
 	failedAt := awsfake.Now.Add(-time.Minute)
 	message := "We currently do not have sufficient m5.large capacity in the Availability Zone you requested (us-east-1a)."
 	r.Activities = []awsfake.Activity{{Group: iamGroupName, Status: "Failed", Message: message, Start: failedAt, End: failedAt}}
 	r.Fleets = []awsfake.Fleet{{ID: iamFleetID, Type: "maintain", OnDemandTarget: 1, History: []awsfake.FleetEvent{
 		{Time: failedAt, Type: "information", SubType: "launchSpecUnusable", Description: message},
+		{Time: failedAt, Type: "information", SubType: "launchSpecUnusable", Description: "There is no Spot capacity available that matches your request."},
 	}}}
+	r.Fleets[0].Configs = []awsfake.FleetConfig{{Template: template}}
 }
 
 func TestAccIAM_policyEqualsTheCallsMade(t *testing.T) {

@@ -120,7 +120,7 @@ data "ec2capacity_instance_types" "literal" { subnet_tags = { team = "a*" } }`).
 		"r4.xlarge":  "chosen, at position 1 of 1",
 		"r5d.xlarg":  "not an instance type of us-east-1; the nearest name is r5d.xlarge",
 	})
-	run.Warned("One zone removes most candidates", "ec2capacity_instance_types.all", "us-east-1e (use1-az3) lacks 3 of the 4")
+	run.Warned("lacks most of the matching types", "ec2capacity_instance_types.all", "us-east-1e (use1-az3) lacks 3 of the 4")
 	acctest.Equal(t, "warnings", len(run.Warnings), 1)
 	acctest.Equal(t, "any zone", zones("any", "r5d.xlarge"), `["use1-az6"]`)
 	acctest.Equal(t, "the default place", zones("default", "c5.xlarge"), `["use1-az1","use1-az2","use1-az4","use1-az5","use1-az6"]`)

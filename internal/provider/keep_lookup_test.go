@@ -44,7 +44,7 @@ func keepCrowdedFake(t *testing.T) *awsfake.Server {
 		}
 		r.Groups = []awsfake.AutoScalingGroup{
 			{Name: generated("2"), Created: old, InstanceTypes: wrong, Template: template("1")},
-			{Name: generated("1"), Created: recent, InstanceTypes: right, Template: template("1")},
+			{Name: generated("1"), Created: recent, InstanceTypes: right, SpotPercent: 100, Template: template("1")},
 			{Name: generated("3"), Created: latest, InstanceTypes: wrong, Template: template("1"), Status: "Delete in progress"},
 			{Name: "web-api-" + keepSuffix, Created: latest, InstanceTypes: wrong, Template: template("1")},
 			{Name: "numbered", Template: template("2")},
@@ -79,10 +79,10 @@ func TestAccKeep_findsTheRightObject(t *testing.T) {
 	t.Parallel()
 	found := map[string]string{
 		"group":     `autoscaling_group_name = "web-*"`,
-		"numbered":  `autoscaling_group_name = " numbered "`,
+		"numbered":  `autoscaling_group_name = "numbered"`,
 		"default":   `autoscaling_group_name = "default"`,
 		"nodes":     `cluster_name = "prod"; node_group_name = "web-*"`,
-		"templated": `cluster_name = "prod"; node_group_name = "templated"`,
+		"templated": `cluster_name = "prod"; node_group_name = " templated "`,
 		"template":  `launch_template_name = "web-*"`,
 		"instance":  `instance_name = "web"`,
 	}
@@ -188,8 +188,14 @@ func TestAccKeep_validate(t *testing.T) {
 		`node_group_name = "b"; cluster_name = var.name`:           "",
 		`launch_template_name = "a*b"`:                             "may only end a name",
 		`instance_name = " "`:                                      "instance_name",
-		`instance_types = []`:                                      "instance_types",
-		`instance_name = "a"; switch_at_savings_percent = 101`:     "switch_at_savings_percent",
+		`launch_template_name = "a*b"; tags = { team = "web" }`:    "",
+		`instance_name = "a"; on_repair = "ignore"`:                "is not one of: apply, warn, error",
+		`adopt = true`: "nothing to look up; set one of autoscaling_group_name",
+		`instance_types = ["m5.large"]; tags = { team = "web" }`: "or leave tags unset",
+		`instance_name = var.name; adopt = true`:                 "",
+		`instance_name = "a"; compare_cheapest_types = 4`:        "compare_cheapest_types (4) is above limit (3)",
+		`instance_types = []`:                                    "instance_types",
+		`instance_name = "a"; switch_at_savings_percent = 101`:   "switch_at_savings_percent",
 	}
 	config, want := "variable \"name\" {\n  type = string\n}", 0
 	for keep, message := range mistakes {

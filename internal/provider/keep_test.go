@@ -74,7 +74,10 @@ func keepDeployAll(r *awsfake.Region, run *acctest.Run) {
 		{ID: "lt-00000000000000003", Name: "reserved", Versions: keepVersionOf(run.Offerings("reserved"))},
 	}
 	r.Groups = []awsfake.AutoScalingGroup{
-		{Name: "web-" + keepSuffix, InstanceTypes: run.Offerings("group").InstanceTypes, Template: capacity.TemplateRef{ID: "lt-00000000000000001"}},
+		{
+			Name: "web-" + keepSuffix, InstanceTypes: run.Offerings("group").InstanceTypes, Template: capacity.TemplateRef{ID: "lt-00000000000000001"}, SpotPercent: 100,
+			Weights: lo.SliceToMap(run.Offerings("group").Overrides, func(o acctest.Row) (string, int64) { return o.InstanceType, lo.Must(o.Weight.Int64()) }),
+		},
 		{Name: "followed", Template: capacity.TemplateRef{Name: "followed", Version: "1"}},
 	}
 	nodes, instance := run.Offerings("nodes"), run.Offerings("instance").Selected
@@ -117,7 +120,7 @@ func TestAccKeep_secondPlanIsEmpty(t *testing.T) {
 		config += keepData(name, block.keep, block.arguments...) + keepConsumer(name, block.results...)
 	}
 	workspace := acctest.New(t, acctest.Provider(fake))
-	first := workspace.Apply(config).Succeeded().Warned("Nothing to keep yet", `node group "web-*" in cluster "prod"`)
+	first := workspace.Apply(config).Succeeded().Warned("does not exist yet", `node group "web-*" in cluster "prod"`)
 	for name := range maps.Keys(blocks) {
 		acctest.Equal(t, name, first.Offerings(name).KeepStatus, lo.Ternary(name == "list", "kept", "new"))
 	}
@@ -165,7 +168,7 @@ func TestAccKeep_changesExplainThemselvesAndSettle(t *testing.T) {
 	}
 	deploy := func(types func(name string) []string) {
 		groups := lo.Map(slices.Sorted(maps.Keys(blocks)), func(name string, _ int) awsfake.AutoScalingGroup {
-			return awsfake.AutoScalingGroup{Name: name, InstanceTypes: types(name), Template: capacity.TemplateRef{Name: "any"}}
+			return awsfake.AutoScalingGroup{Name: name, InstanceTypes: types(name), SpotPercent: 100, Template: capacity.TemplateRef{Name: "any"}}
 		})
 		fake.Update(acctest.Region, func(r *awsfake.Region) { r.Groups = groups })
 	}
@@ -176,10 +179,10 @@ func TestAccKeep_changesExplainThemselvesAndSettle(t *testing.T) {
 	deploy(func(string) []string { return []string{"r6i.large", "r5.large"} })
 	workspace := acctest.New(t, acctest.Provider(fake))
 	run := workspace.Apply(config).Succeeded().
-		Warned("was repaired", `group "repair"`, "r5.large left: rejected by excluded_instance_types", "c5.large came in").
-		Warned("was switched", `group "savings"`, "saves 28.1%").
-		Warned("was switched", `group "shortage"`, "r6i.large left: costs over 0.05").
-		Warned("was switched", "reselect is set")
+		Warned("is repaired", `group "repair"`, "r5.large left: rejected by excluded_instance_types", "c5.large came in").
+		Warned("is switched", `group "savings"`, "saves 28.1%").
+		Warned("is switched", `group "shortage"`, "r6i.large left: costs over 0.05").
+		Warned("is switched", "reselect is set")
 	acctest.Equal(t, "repaired", run.Offerings("repair").InstanceTypes, []string{"r6i.large", "c5.large"})
 	acctest.Equal(t, "after the shortage", run.Offerings("shortage").InstanceTypes, []string{"c5.large", "r5.large"})
 	acctest.Equal(t, "statuses", []string{run.Offerings("repair").KeepStatus, run.Offerings("savings").KeepStatus}, []string{"repaired", "switched"})

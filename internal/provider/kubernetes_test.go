@@ -45,7 +45,8 @@ func TestAccKubernetes_everySettingReachesTheModel(t *testing.T) {
 	bodies["old_image"] += fmt.Sprintf("image_id = %q", awsfake.LinuxImageID)
 	bodies["custom"] = kubernetesOn("m5d.large", `ami_family = "Custom"`) + fmt.Sprintf("image_id = %q", awsfake.WindowsImageID)
 	bodies["without"] = ""
-	run := workspace.Apply(accountBlocks("instance_types", bodies)).Quiet()
+	run := workspace.Apply(accountBlocks("instance_types", bodies)).Succeeded().Warned("instance_types.prefixes", "prefix_delegation does not raise the pod limit", "kubelet_max_pods")
+	acctest.Equal(t, "warnings", len(run.Warnings), 1)
 	for name, c := range cases {
 		free := run.InstanceTypes(name).Node.Allocatable
 		acctest.Equal(t, name, fmt.Sprint(free["pods"], " ", free["cpu"], " ", free["memory"], " ", free["ephemeral-storage"]), c[1])

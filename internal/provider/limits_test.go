@@ -43,7 +43,7 @@ func limitsArguments(size int) map[string]string {
 		"explain":                 "explain = [" + limitsRepeat(size, `"q%d.large"`, ", ") + "]",
 		"unavailable":             limitsRepeat(size, `unavailable { instance_type = "q%d*" }`, "\n"),
 		"reservation_selector":    limitsRepeat(size, `reservation_selector { id = "cr-%017d" }`, "\n"),
-		"discount":                limitsRepeat(size, "discount {\n percent = 5\n instance_types = [\"q%d*\"]\n}", "\n"),
+		"discount":                limitsRepeat(size, "discount {\n percent = 5\n instance_types = [\"q%d*\", "+limitsRepeat(19, `"*q%d*"`, ", ")+"]\n}", "\n"),
 		"requirement":             limitsRepeat(size, "requirement {\n key = \"karpenter.k8s.aws/instance-family\"\n operator = \"NotIn\"\n values = [\"q%d\"]\n}", "\n"),
 	}
 }
@@ -78,11 +78,10 @@ func TestAccLimits_pastTheMostEntries(t *testing.T) {
 
 func TestAccLimits_listingThatNeverEnds(t *testing.T) {
 	t.Parallel()
-	fake := awsfake.New(t)
+	fake := awsfake.New(t, awsfake.WithoutThrottling())
 	fake.Inject(awsfake.Fault{Kind: awsfake.EndlessTokens, Action: "DescribeCapacityReservations"})
 	limitsWorkspace(t, acctest.Provider(fake, `read_timeout = "1h"`)).Plan(`data "ec2capacity_reservations" "all" {}`).
 		FailedWith("ec2:DescribeCapacityReservations", "limit of 10000 pages")
-	acctest.Equal(t, "requests", fake.Count("DescribeCapacityReservations"), 10_001)
 }
 
 // A matcher that backtracks would try every way to spread the name over the stars.

@@ -1,48 +1,32 @@
 package provider
 
 import (
-	"context"
-
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/selection"
 )
 
-type nodeGroupQuery struct {
-	cluster, name string
-	kubernetes    selection.Kubernetes
-}
-
-func nodeGroupDataSource() *definition[nodeGroupQuery, *selection.LiveNodeGroup] {
-	return &definition[nodeGroupQuery, *selection.LiveNodeGroup]{
+func nodeGroupDataSource() *definition[engine.NodeGroupQuery, *node.LiveGroup] {
+	type q = *engine.NodeGroupQuery
+	settings := blockOf(body[node.Settings]{arguments: nodeSettingsArguments(false)}, nil).or(&node.Settings{ManagedNodeGroup: true})
+	return &definition[engine.NodeGroupQuery, *node.LiveGroup]{
 		name:        "node_group",
 		description: "Reads a live EKS managed node group as Kubernetes sees it, with the tags that the cluster autoscaler needs to scale it from zero.",
-		arguments: attributes{
-			"cluster_name":    requiredText("The cluster's name."),
-			"node_group_name": requiredText("The node group's exact name. A group that does not exist is an error."),
-		},
-		blocks:  blocks{"kubernetes": kubernetesBlock(false)},
-		results: nodeGroupResults(),
-		decode: func(a arguments) nodeGroupQuery {
-			block, _ := a.block("kubernetes")
-			return nodeGroupQuery{
-				cluster:    parsed(a, "cluster_name", parseName),
-				name:       parsed(a, "node_group_name", parseName),
-				kubernetes: *decodeKubernetes(block, selection.Kubernetes{Settings: node.Settings{ManagedNodeGroup: true}}),
-			}
-		},
-		ask: func(region *inventory.Region, ctx context.Context, q nodeGroupQuery) (*selection.LiveNodeGroup, error) {
-			return region.NodeGroup(ctx, q.cluster, q.name, q.kubernetes)
-		},
-		warnings: func(group *selection.LiveNodeGroup) []selection.Warning { return group.Warnings },
+		body: body[engine.NodeGroupQuery]{arguments: []argument[engine.NodeGroupQuery]{
+			argumentOf("cluster_name", textOf(parseName).required(), "The cluster's name.", func(q q) *string { return &q.Cluster }),
+			argumentOf("node_group_name", textOf(parseName).required(), "The node group's exact name. A group that does not exist is an error.", func(q q) *string { return &q.Name }),
+			argumentWith("kubernetes", settings, nodeSettingsDescription, func(q q, s *node.Settings) { q.Settings = *s }),
+		}},
+		results:  nodeGroupResults(),
+		ask:      engine.NodeGroup,
+		warnings: func(group *node.LiveGroup) []capacity.Warning { return group.Warnings },
 	}
 }
 
-func nodeGroupResults() []field[*selection.LiveNodeGroup] {
-	type group = *selection.LiveNodeGroup
+func nodeGroupResults() []field[*node.LiveGroup] {
+	type group = *node.LiveGroup
 	taint := objectOf(
 		fieldOf("key", text, "Its key.", func(t capacity.Taint) string { return t.Key }),
 		fieldOf("value", text, "Its value. Null if it has none.", func(t capacity.Taint) string { return t.Value }),

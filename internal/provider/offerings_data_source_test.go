@@ -154,9 +154,9 @@ data "ec2capacity_offerings" "web" {
 		CostPerHour:     "0.03",
 		Currency:        "USD",
 		PriceSource:     "api",
-		Summary: "TYPE       VCPUS  GIB  CAPACITY  ZONE        USD/HOUR\n" +
-			"m5.large   2      8    spot      us-east-1a  0.03000\n" +
-			"m5.xlarge  4      16   spot      us-east-1b  0.07000\n" +
+		Summary: "TYPE       VCPUS  GIB  CAPACITY  ZONE        USD/HOUR  USD/VCPU\n" +
+			"m5.large   2      8    spot      us-east-1a  0.03000   0.015000\n" +
+			"m5.xlarge  4      16   spot      us-east-1b  0.07000   0.017500\n" +
 			"Selected: m5.large, spot, in us-east-1a (use1-az2)\n",
 	})
 }

@@ -100,11 +100,11 @@ func TestAccPrices_withoutThePricingAPI(t *testing.T) {
 	}
 }
 
-func TestAccPrices_oldOnesWarnOnce(t *testing.T) {
+func TestAccPrices_oldOnesWarnOnEveryRead(t *testing.T) {
 	t.Parallel()
 	fake := awsfake.New(t)
 	fake.Update("cn-north-1", func(r *awsfake.Region) { r.KeepTypes("m5.large") })
 	run := acctest.New(t, acctest.Provider(fake, `on_demand_prices = "snapshot"`)).
 		Plan(offeringsByName(map[string]string{"a": `region = "cn-north-1"`, "b": `region = "cn-north-1"`})).Succeeded()
-	acctest.Equal(t, "warnings", len(run.Warned("Recorded prices are old", "2024-11-06").Warnings), 1)
+	acctest.Equal(t, "warnings", len(run.Warned("The recorded prices for cn-north-1 are old", "2024-11-06").Warnings), 2)
 }

@@ -77,7 +77,7 @@ func TestAccOfferingsRequirements_offeringsAndMinValues(t *testing.T) {
 	})).
 		FailedWith("offerings.few", "min_values asks for 3 values of karpenter.k8s.aws/instance-family", "have 2").
 		FailedWith("offerings.market", "rule out every requested capacity type").
-		FailedWith("offerings.zone", "rule out every zone")
+		FailedWith("offerings.zone", "rule out every one of these")
 }
 
 func TestAccOfferingsRequirements_badInputFailsValidate(t *testing.T) {

@@ -93,7 +93,7 @@ func TestAccOfferingsReserved_eachKindOfReservation(t *testing.T) {
 	run.Warned("offerings.rhel", "cr-open is for platform linux, not rhel").
 		Warned("offerings.vanished", "cr-gone does not exist in us-east-1").
 		Warned("offerings.vanished", "cr-dedicated is for tenancy dedicated, not default").
-		Warned("offerings.spot", "reservation_selector has no effect").
+		Warned("offerings.spot", "reservation_selector for cr-open has no effect").
 		Warned("offerings.open", "Applying this plan can undo it")
 }
 

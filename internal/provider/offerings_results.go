@@ -8,59 +8,83 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/selection"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/keep"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 )
 
 const (
 	zoneNameDoc = "The zone's name in this account. Null with the built-in catalog, which knows only IDs."
-	weightDoc   = "Its units, rounded down. Null when `capacity_unit` is `instance`."
+	weightDoc   = "Its units, rounded down, or its weight in an adopted group. Null when instances are not weighted."
 )
 
-func offeringsResults() []field[*inventory.Offerings] {
-	type answer = *inventory.Offerings
+func offeringsResults() []field[*engine.OfferingsAnswer] {
+	type answer = *engine.OfferingsAnswer
 	offer := offerShape()
 	selected := orNull(offer)
 	selected.fieldDocs = ""
-	return slices.Concat(within(typeListResults("best first"), func(a answer) *selection.TypeList { return &a.TypeList }), []field[answer]{
-		fieldOf("offerings", listOf(offer), "The available offerings of the chosen types, cheapest first. Available never means in stock.",
-			func(a answer) []selection.Offer { return a.Offerings }),
+	return slices.Concat(within(typeListResults("best first"), func(a answer) *rank.TypeList { return &a.TypeList }), []field[answer]{
+		fieldOf("offerings", listOf(via(offer, lo.FromPtr[rank.Offering])), "The available offerings of the chosen types, cheapest first. Available never means in stock.",
+			func(a answer) []*rank.Offering { return a.Offerings }),
 		fieldOf("selected", selected, "The one offering to launch: the best that can hold the whole target, unless `keep` holds another. "+
 			"It has the fields of `offerings`. Null if there is none and `min_instance_types` is 0.",
-			func(a answer) *selection.Offer { return a.Selected }),
+			func(a answer) *rank.Offering { return a.Selected }),
 		fieldOf("overrides", listOf(overrideShape()), "The `override` blocks of an Auto Scaling group, in the order of `instance_types`.",
-			func(a answer) []selection.ChosenType { return a.Types }),
+			func(a answer) []rank.ChosenType { return a.Types }),
 		fieldOf("fleet_overrides", listOf(fleetOverrideShape()), "The `override` blocks of an EC2 Fleet: one for each type and zone, by type and then zone ID.",
-			func(a answer) []selection.FleetOverride { return a.FleetOverrides }),
+			func(a answer) []rank.FleetOverride { return a.FleetOverrides }),
 		fieldOf("usable_availability_zones", orNull(texts), "Names of the zones where every chosen type is available, sorted. Null with the built-in catalog.", usableZoneNames),
 		fieldOf("usable_availability_zone_ids", texts, "IDs of the same zones, sorted.", func(a answer) []string {
 			return lo.Map(a.UsableZones, func(z capacity.Zone, _ int) string { return z.ID })
 		}),
-		fieldOf("usable_subnet_ids", texts, "The given subnets where every chosen type is available, sorted. Empty when the place has no subnets.",
+		fieldOf("usable_subnet_ids", texts, "The given subnets where every chosen type is available, sorted. Empty if none were given.",
 			func(a answer) []string { return a.UsableSubnetIDs }),
-		fieldOf("allocation", listOf(shareShape()), "The target spread over offerings: reservations first, never past their room, and the rest where it costs least. "+
+		fieldOf("allocation", listOf(shareShape()), "The target spread over offerings: reservations first, never past their free count, and the rest where it costs least. "+
 			"All of it is in `selected` when `keep` names a launch template or an instance, unless its reservation is too small. Empty if the target cannot be covered.",
-			func(a answer) []selection.Share { return a.Allocation }),
+			func(a answer) []rank.Share { return a.Allocation }),
 		fieldOf("cost_per_hour", number, "What `allocation` costs per hour, at effective prices. Null if it is empty or unpriced.",
 			func(a answer) decimal.NullDecimal { return a.CostPerHour }),
+		fieldOf("spread_cost_per_hour", number, "What the target costs per hour if it is spread evenly over the listed types and their zones. "+
+			"With a target, `cost_per_hour` is what the cheapest offering costs, and this is nearer to what a group will. "+
+			"Both take the cheapest requested capacity type, whatever share of on-demand a group has. "+
+			"The two are equal when `keep` names a launch template or an instance. Null if nothing is available.",
+			func(a answer) decimal.NullDecimal { return a.SpreadCostPerHour }),
 		fieldOf("currency", text, "The currency of every price, such as `USD` or `CNY`. Null if nothing that was read says.", func(a answer) string { return a.Currency }),
 		fieldOf("on_demand_price_source", text, "Where on-demand prices come from: `api` or `snapshot`.", func(a answer) string { return string(a.PriceSource) }),
 		fieldOf("snapshot_date", text, "The day on which the oldest prices in use were recorded, as `2026-07-06`. Null when no snapshot was used.", snapshotDate),
 		fieldOf("summary", text, "A small text table of the result, for `terraform output` or a pull request. It changes with prices, and is not for parsing.", summarize),
-		fieldOf("keep_status", text, "`new` (nothing is deployed), `kept`, `repaired` or `switched`. Null without `keep`.", func(a answer) string { return string(a.KeepStatus) }),
+		fieldOf("keep_status", text, "`new` (nothing is deployed), `kept` (types, order, weights, capacity type and AMI type all stay), `repaired` or `switched`. Null without `keep`.", func(a answer) string { return string(a.Status) }),
 		fieldOf("potential_savings_percent", number, "By how much a fresh choice undercuts the held one, rounded down to two places. "+
 			"Null without a held choice, if it is unpriced, or if fewer types are available than are held.",
 			func(a answer) decimal.NullDecimal { return a.SavingsPercent }),
-	})
+		fieldOf("deployed", orNull(deployedShape()), "What `keep` found. Null if it found nothing.", func(a answer) *keep.Deployed { return a.Deployed }),
+	}, within(sizingResults(), func(a answer) *rank.Result { return a.Result.Result }))
 }
 
-func usableZoneNames(a *inventory.Offerings) *[]string {
+func deployedShape() shape[keep.Deployed] {
+	size := func(name, description string, get func(capacity.GroupSize) int64) field[keep.Deployed] {
+		return fieldOf(name, orNull(via(integer, get)), description+" Null unless it is a group.", func(d keep.Deployed) *capacity.GroupSize { return d.Size })
+	}
+	return objectOf(
+		fieldOf("name", text, "The object's whole name. Null for `keep.instance_types`.", func(d keep.Deployed) string { return d.Name }),
+		fieldOf("instance_types", texts, "Its types, in order.", func(d keep.Deployed) []string { return d.InstanceTypes }),
+		fieldOf("capacity_type", text, "One of "+wordsOf(capacity.Types)+". Null if it mixes on-demand and spot, or does not say.", func(d keep.Deployed) string {
+			return string(d.SoleCapacityType())
+		}),
+		fieldOf("ami_type", text, "A node group's AMI type. Null for other objects.", func(d keep.Deployed) string { return d.AMIType }),
+		size("desired_size", "Its desired size now, at which a replacement should start.", func(s capacity.GroupSize) int64 { return s.Desired }),
+		size("min_size", "Its minimum size.", func(s capacity.GroupSize) int64 { return s.Min }),
+		size("max_size", "Its maximum size.", func(s capacity.GroupSize) int64 { return s.Max }),
+	)
+}
+
+func usableZoneNames(a *engine.OfferingsAnswer) *[]string {
 	names := lo.Map(a.UsableZones, func(z capacity.Zone, _ int) string { return z.Name })
 	slices.Sort(names)
 	return lo.Ternary(slices.Contains(names, ""), nil, &names)
 }
 
-func snapshotDate(a *inventory.Offerings) string {
+func snapshotDate(a *engine.OfferingsAnswer) string {
 	return lo.Ternary(a.SnapshotDate.IsZero(), "", a.SnapshotDate.UTC().Format(time.DateOnly))
 }
 
@@ -72,18 +96,18 @@ var poolFields = []field[capacity.Offering]{
 	fieldOf("capacity_reservation_id", text, "The reservation. Null unless reserved.", func(o capacity.Offering) string { return o.ReservationID() }),
 }
 
-func offerShape() shape[selection.Offer] {
-	type offer = selection.Offer
+func offerShape() shape[rank.Offering] {
+	type offer = rank.Offering
 	return objectOf(append(within(poolFields, func(o offer) capacity.Offering { return o.Offering }),
 		fieldOf("architecture", text, "The type's architecture.", func(o offer) string { return string(o.InstanceType.Architecture()) }),
 		fieldOf("availability_zone_id", text, "The zone's ID.", func(o offer) string { return o.Zone.ID }),
-		fieldOf("subnet_id", text, "The zone's lowest usable subnet ID. Null when the place has no subnets.", func(o offer) string { return o.SubnetID }),
+		fieldOf("subnet_id", text, "The zone's lowest usable subnet ID. Null if no subnets were given.", func(o offer) string { return o.SubnetID }),
 		fieldOf("price_per_hour", number, "List price of one instance. In a reservation it is the on-demand price, if those were read. "+
 			"Null for a Capacity Block, and for a held offering that has lost its price.", func(o offer) decimal.NullDecimal { return o.Price }),
 		fieldOf("effective_price_per_hour", number, "The price after discounts; 0 in a reservation, which is already paid for.",
 			func(o offer) decimal.NullDecimal { return o.EffectivePrice }),
-		fieldOf("price_per_unit", number, "The effective price of one `capacity_unit`, per hour.", func(o offer) decimal.NullDecimal { return o.PricePerUnit }),
-		fieldOf("available_instance_count", orNull(integer), "The reservation's room: its free count, plus the instances in it of the object that `keep` names. Null unless reserved.",
+		fieldOf("price_per_unit", number, "The effective price of one `capacity_unit`, per hour.", func(o offer) decimal.NullDecimal { return o.PricePerUnit() }),
+		fieldOf("available_instance_count", orNull(integer), "The reservation's free count, plus the instances in it of the object that `keep` names. Null unless reserved.",
 			func(o offer) *int64 { return lo.Ternary(o.Reservation == nil, nil, &o.Room) }),
 		fieldOf("end_date", timestamp, "When the reservation ends, in RFC 3339. Null if it does not, or unless reserved.",
 			func(o offer) time.Time { return lo.FromPtr(o.Reservation).End }),
@@ -93,24 +117,24 @@ func offerShape() shape[selection.Offer] {
 	)...)
 }
 
-var overrideFields = []field[selection.ChosenType]{
-	fieldOf("instance_type", text, "The type.", func(t selection.ChosenType) string { return t.Name }),
-	fieldOf("weighted_capacity", nonZero, weightDoc, func(t selection.ChosenType) int64 { return t.Weight }),
+var overrideFields = []field[rank.ChosenType]{
+	fieldOf("instance_type", text, "The type.", func(t rank.ChosenType) string { return t.Name }),
+	fieldOf("weighted_capacity", nonZero, weightDoc, func(t rank.ChosenType) int64 { return t.Weight }),
 }
 
-func overrideShape() shape[selection.ChosenType] { return objectOf(overrideFields...) }
+func overrideShape() shape[rank.ChosenType] { return objectOf(overrideFields...) }
 
-func fleetOverrideShape() shape[selection.FleetOverride] {
-	type override = selection.FleetOverride
-	return objectOf(append(within(overrideFields, func(o override) selection.ChosenType { return o.ChosenType }),
+func fleetOverrideShape() shape[rank.FleetOverride] {
+	type override = rank.FleetOverride
+	return objectOf(append(within(overrideFields, func(o override) rank.ChosenType { return o.ChosenType }),
 		fieldOf("availability_zone", text, zoneNameDoc, func(o override) string { return o.Zone.Name }),
-		fieldOf("subnet_id", text, "The zone's lowest usable subnet ID. Null when the place has no subnets.", func(o override) string { return o.SubnetID }),
+		fieldOf("subnet_id", text, "The zone's lowest usable subnet ID. Null if no subnets were given.", func(o override) string { return o.SubnetID }),
 		fieldOf("priority", integer, "The type's position in `instance_types`, from 1.", func(o override) int64 { return o.Priority }),
 	)...)
 }
 
-func shareShape() shape[selection.Share] {
-	return objectOf(append(within(poolFields, func(s selection.Share) capacity.Offering { return s.Offering }),
-		fieldOf("instance_count", integer, "How many instances to launch there.", func(s selection.Share) int64 { return s.Count }),
+func shareShape() shape[rank.Share] {
+	return objectOf(append(within(poolFields, func(s rank.Share) capacity.Offering { return s.Offering }),
+		fieldOf("instance_count", integer, "How many instances to launch there.", func(s rank.Share) int64 { return s.Count }),
 	)...)
 }

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -62,14 +63,6 @@ func parseName(text string) (string, error) {
 	return text, nil
 }
 
-// parseObjectName also accepts a name_prefix followed by *.
-func parseObjectName(text string) (string, error) {
-	if strings.Contains(strings.TrimSuffix(text, "*"), "*") {
-		return "", fmt.Errorf("%q has a * inside it; a * may only end a name, where it stands for the suffix that name_prefix adds", text)
-	}
-	return parseName(text)
-}
-
 func parseARN(text string) (string, error) {
 	if !strings.HasPrefix(text, "arn:") {
 		return "", fmt.Errorf("%q is not an ARN, which starts with arn: and holds an account ID", text)
@@ -108,12 +101,25 @@ func urlWith(schemes ...string) parser[string] {
 	}
 }
 
-// parsePath expands a leading ~, as hashicorp/aws does.
+// parsePath expands environment variables and a leading ~, as hashicorp/aws does.
+// A $ that names no variable stays, since it can be part of a file's name.
 func parsePath(text string) (string, error) {
+	text = variable.ReplaceAllStringFunc(text, func(reference string) string { return cmp.Or(os.ExpandEnv(reference), reference) })
 	rest, underHome := strings.CutPrefix(text, "~/")
 	if !underHome {
 		return text, nil
 	}
 	home, err := os.UserHomeDir()
 	return filepath.Join(home, rest), err
+}
+
+var variable = regexp.MustCompile(`\$(\w+|\{\w+\})`)
+
+var groupARN = regexp.MustCompile(`^arn:aws[a-z-]*:resource-groups:[a-z0-9-]+:[0-9]{12}:group/[\w.-]+(/\w+)?$`)
+
+func parseGroupARN(text string) (string, error) {
+	if !groupARN.MatchString(text) {
+		return "", fmt.Errorf("%q is not the ARN of a resource group, such as arn:aws:resource-groups:us-east-1:123456789012:group/gpus", text)
+	}
+	return text, nil
 }

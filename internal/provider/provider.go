@@ -3,10 +3,10 @@
 package provider
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
@@ -42,27 +43,28 @@ func (p *capacityProvider) Metadata(_ context.Context, _ provider.MetadataReques
 }
 
 func (p *capacityProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
-	resp.Schema = providerSchema()
+	resp.Schema = providerSchemaOf("Chooses EC2 capacity at plan time. It has only data sources and functions, and changes nothing in AWS.", settingsBody().declarations())
 }
 
 func (p *capacityProvider) ValidateConfig(_ context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
-	decodeSettings(newArguments(req.Config.Raw, path.Empty(), &resp.Diagnostics))
+	settingsBody().decode(newBlock(req.Config.Raw, path.Empty(), &resp.Diagnostics))
 }
 
 // Configure makes no request: facts are fetched when a read needs them.
 func (p *capacityProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
-	args := newArguments(req.Config.Raw, path.Empty(), &resp.Diagnostics)
+	args := newBlock(req.Config.Raw, path.Empty(), &resp.Diagnostics)
 	if !req.Config.Raw.IsFullyKnown() {
 		deferOrRefuse(args, req, resp)
 		return
 	}
-	settings := decodeSettings(args)
+	settings := settingsBody().decode(args)
 	if resp.Diagnostics.HasError() {
 		return
 	}
 	options, region := settings.inventory, settings.aws.Region
+	options.Now = p.clock()
 	if !settings.offline {
-		settings.aws.Version = p.version
+		settings.aws.Version, settings.aws.Now, settings.aws.ReadTimeout = p.version, options.Now, settings.readTimeout
 		client, err := awsapi.New(ctx, settings.aws)
 		if err != nil {
 			resp.Diagnostics.AddError("Cannot load the AWS configuration", sentence(err.Error()))
@@ -73,15 +75,14 @@ func (p *capacityProvider) Configure(ctx context.Context, req provider.Configure
 		region = awsapi.AmbientRegion(ctx, settings.aws)
 	}
 	if options.SnapshotFile != "" && options.Client != nil && options.OnDemandPrices == "" && region != "" && options.Client.PricingRegion(region) != "" {
-		resp.Diagnostics.AddAttributeWarning(path.Root("snapshot_file"), "snapshot_file has no effect",
+		resp.Diagnostics.AddAttributeWarning(path.Root("snapshot_file"), "snapshot_file has no effect in "+region,
 			`Everything in `+region+` is read live. To use the file, set offline = true or on_demand_prices = "snapshot".`)
 	}
-	options.Now = p.clock()
-	resp.DataSourceData = &run{inventory: inventory.New(options), region: region, readTimeout: cmp.Or(settings.readTimeout, defaultReadTimeout)}
+	resp.DataSourceData = &run{inventory: inventory.New(options), region: region, readTimeout: settings.readTimeout}
 }
 
 // deferOrRefuse never treats an unknown argument as unset: that would read some other account with ambient credentials.
-func deferOrRefuse(args arguments, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+func deferOrRefuse(args block, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	if req.ClientCapabilities.DeferralAllowed {
 		resp.Deferred = &provider.Deferred{Reason: provider.DeferredReasonProviderConfigUnknown}
 		return
@@ -94,14 +95,22 @@ func deferOrRefuse(args arguments, req provider.ConfigureRequest, resp *provider
 	}
 }
 
-func (p *capacityProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return []func() datasource.DataSource{
-		instanceTypesDataSource().instantiate,
-		offeringsDataSource().instantiate,
-		reservationsDataSource().instantiate,
-		shortagesDataSource().instantiate,
-		nodeGroupDataSource().instantiate,
+// dataSources lists them all. They are built once, since Terraform asks for each many times in a run.
+var dataSources = sync.OnceValue(func() []anyDefinition {
+	return []anyDefinition{
+		instanceTypesDataSource(),
+		offeringsDataSource(),
+		reservationsDataSource(),
+		shortagesDataSource(),
+		nodeGroupDataSource(),
+		regionsDataSource(),
+		placementScoresDataSource(),
+		capacityBlocksDataSource(),
 	}
+})
+
+func (p *capacityProvider) DataSources(context.Context) []func() datasource.DataSource {
+	return lo.Map(dataSources(), func(d anyDefinition, _ int) func() datasource.DataSource { return d.instantiate })
 }
 
 func (p *capacityProvider) Functions(context.Context) []func() function.Function {

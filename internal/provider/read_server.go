@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/samber/lo"
@@ -15,7 +17,8 @@ import (
 // arrives just after Ctrl-C would hold the plan until read_timeout.
 //
 // And it copies the whole schema several times for each null in a result, which
-// costs more than the selection does. So results go around it.
+// costs more than the selection does. So results go around it: a plan of 100 blocks
+// (BenchmarkPlans/blocks) took 4.6 s this way, and 6.3 s through the framework's state.
 type readServer struct {
 	tfprotov6.ProviderServer
 	stopped context.Context
@@ -37,39 +40,42 @@ func (s readServer) ReadDataSource(ctx context.Context, req *tfprotov6.ReadDataS
 	defer cancel()
 	defer context.AfterFunc(s.stopped, cancel)()
 
-	var read readResults
-	// The framework keeps every context until the process ends, and would keep the results with it.
-	defer func() { read = readResults{} }()
-	resp, err := s.ProviderServer.ReadDataSource(context.WithValue(ctx, readResultsKey{}, &read), req)
-	if err != nil || read.values == nil {
+	var state tftypes.Value
+	// The framework keeps every context until the process ends, and would keep the state with it.
+	defer func() { state = tftypes.Value{} }()
+	resp, err := s.ProviderServer.ReadDataSource(context.WithValue(ctx, stateKey{}, &state), req)
+	if err != nil || state.IsNull() {
 		return resp, err
 	}
-	if resp.State, err = read.join(req.Config); err != nil {
+	if resp.State, err = withArgumentsAsTyped(state, req.Config); err != nil {
 		return nil, fmt.Errorf("encoding the results of %s: %w", req.TypeName, err)
 	}
 	return resp, nil
 }
 
-// readResults is what a successful read adds to its configuration.
-type readResults struct {
-	stateType tftypes.Type
-	values    map[string]tftypes.Value
-}
-
-type readResultsKey struct{}
-
-// deliver hands the results to the readServer that began the read.
-func (r readResults) deliver(ctx context.Context) {
-	*ctx.Value(readResultsKey{}).(*readResults) = r //nolint:forcetypeassert // Every read comes through a readServer.
-}
-
-// join returns the state, in which the arguments go back exactly as they were typed.
-func (r readResults) join(config *tfprotov6.DynamicValue) (*tfprotov6.DynamicValue, error) {
-	typed, err := config.Unmarshal(r.stateType)
+// withArgumentsAsTyped encodes a state. The framework has turned absent blocks into
+// nulls, and Terraform wants them back as the empty lists that it sent.
+func withArgumentsAsTyped(state tftypes.Value, config *tfprotov6.DynamicValue) (*tfprotov6.DynamicValue, error) {
+	typed, err := config.Unmarshal(state.Type())
 	if err != nil {
 		return nil, err
 	}
+	values, _ := as[map[string]tftypes.Value](state)
 	arguments, _ := as[map[string]tftypes.Value](typed)
-	state, err := tfprotov6.NewDynamicValue(r.stateType, tftypes.NewValue(r.stateType, lo.Assign(arguments, r.values)))
-	return &state, err
+	arguments = lo.OmitBy(arguments, func(_ string, value tftypes.Value) bool { return value.IsNull() })
+	encoded, err := tfprotov6.NewDynamicValue(state.Type(), tftypes.NewValue(state.Type(), lo.Assign(values, arguments)))
+	return &encoded, err
+}
+
+type stateKey struct{}
+
+// aroundFramework hands a state to the readServer that began the read, and returns one
+// without attributes for the framework to walk instead. Under any other server it returns the state.
+func aroundFramework(ctx context.Context, state tfsdk.State) tfsdk.State {
+	target, served := ctx.Value(stateKey{}).(*tftypes.Value)
+	if !served {
+		return state
+	}
+	*target = state.Raw
+	return tfsdk.State{Schema: schema.Schema{}, Raw: tftypes.NewValue(tftypes.Object{}, nil)}
 }

@@ -3,55 +3,58 @@ package provider
 import (
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/samber/lo"
+	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/selection"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 )
 
-func reservationsDataSource() *definition[selection.ReservationQuery, *selection.ReservationList] {
-	type answer = *selection.ReservationList
+func reservationsDataSource() *definition[engine.ReservationsQuery, *engine.ReservationsAnswer] {
+	type answer = *engine.ReservationsAnswer
+	type q = *engine.ReservationsQuery
 	counts := mapOf(integer)
-	return &definition[selection.ReservationQuery, answer]{
+	return &definition[engine.ReservationsQuery, answer]{
 		name:        "reservations",
 		description: "Lists capacity reservations, the account's own and those shared with it, and counts their free capacity.",
-		arguments: attributes{
-			"instance_types":     listArgument("Only reservations of these types: names, or patterns with `*`. Default: every type."),
-			"availability_zones": listArgument("Only reservations in these zones, by name or ID. Default: every zone."),
-			"platform":           textArgument("Reservations for any other platform are unusable. One of " + wordsOf(capacity.Platforms) + ", or EC2's spelling of one. Default: any."),
-			"tenancy":            textArgument("Reservations of the other tenancy are unusable. `default` or `dedicated`. Default: either."),
-			"include_unusable":   flagArgument("Also list the unusable ones, with the reason. The sums never count them. Default: false."),
-		},
-		blocks: blocks{"reservation_selector": selectorBlock("Without any, all reservations are listed.")},
+		body: body[engine.ReservationsQuery]{arguments: append([]argument[engine.ReservationsQuery]{
+			argumentOf("instance_types", typePatterns, "Only reservations of these types: names, or patterns with `*`. Default: every type.", func(q q) *[]string { return &q.InstanceTypes }),
+			argumentOf("availability_zones", zoneList, "Only reservations in these zones, by name or ID. Default: every zone.", func(q q) *[]string { return &q.Zones }),
+			argumentOf("platform", textOf(capacity.Platforms.Parse), "Reservations for any other platform are unusable. One of "+wordsOf(capacity.Platforms)+", or EC2's spelling of one. Default: any.",
+				func(q q) *capacity.Platform { return &q.Platform }),
+			argumentOf("tenancy", textOf(capacity.Tenancies.Parse), "Reservations of the other tenancy are unusable. `default` or `dedicated`. Default: either.",
+				func(q q) *capacity.Tenancy { return &q.Tenancy }),
+			argumentOf("include_unusable", trueOrFalse, "Also list the unusable ones, with the reason. The counts of free instances leave them out. Default: false.", func(q q) *bool { return &q.IncludeUnusable }),
+			argumentOf("include_prices", trueOrFalse, "Read on-demand prices, for `idle_cost_per_hour` and `idle_cost_by_id`. Default: false.", func(q q) *bool { return &q.IncludePrices }),
+		}, partOf(reservationRuleArguments("Without any, all reservations are listed."), func(q q) *filter.ReservationRules { return &q.ReservationRules })...)},
 		results: []field[answer]{
 			fieldOf("reservations", listOf(reservationShape()), "The reservations, sorted by ID. A full one is listed, with 0 available.",
-				func(a answer) []selection.ListedReservation { return a.Reservations }),
+				func(a answer) []filter.ListedReservation { return a.Reservations }),
 			fieldOf("ids", texts, "Their IDs.", func(a answer) []string {
-				return lo.Map(a.Reservations, func(r selection.ListedReservation, _ int) string { return r.ID })
+				return lo.Map(a.Reservations, func(r filter.ListedReservation, _ int) string { return r.ID })
 			}),
 			fieldOf("available_instance_count", integer, "Free instances over the usable reservations.", func(a answer) int64 { return a.Available }),
 			fieldOf("available_by_instance_type", counts, "The same, by type.", func(a answer) map[string]int64 { return a.ByType }),
 			fieldOf("available_by_availability_zone", counts, "The same, by this account's zone names.", func(a answer) map[string]int64 { return a.ByZone }),
 			fieldOf("missing_ids", texts, "IDs that a selector names and that EC2 does not list, sorted.", func(a answer) []string { return a.MissingIDs }),
+			fieldOf("idle_cost_per_hour", number, "What the free instances of the selected reservations cost their owners per hour, those of unusable ones included. "+
+				"One of another `platform` or `tenancy` counts only if `include_unusable` lists it. "+
+				"Null without `include_prices`, or if one has no price.",
+				func(a answer) decimal.NullDecimal { return lo.FromPtr(a.Idle).Total }),
+			fieldOf("idle_cost_by_id", orNull(via(mapOf(number), func(idle rank.IdleCost) map[string]decimal.NullDecimal { return idle.ByID })),
+				"The same for each: its free instances at the on-demand price of its own platform and tenancy, or null if there is no such price. "+
+					"It is 0 for a Capacity Block, which is prepaid, and for one that is not active. Null without `include_prices`.", func(a answer) *rank.IdleCost { return a.Idle }),
+			fieldOf("currency", text, "The currency of those costs. Null without `include_prices`.", func(a answer) string { return a.Currency }),
 		},
-		decode: func(a arguments) selection.ReservationQuery {
-			return selection.ReservationQuery{
-				Selectors:       lo.FilterMap(a.blocks("reservation_selector"), decodeSelector),
-				InstanceTypes:   parsedList(a, "instance_types", parsePattern),
-				Zones:           parsedList(a, "availability_zones", lowered),
-				Platform:        parsed(a, "platform", capacity.Platforms.Parse),
-				Tenancy:         parsed(a, "tenancy", capacity.Tenancies.Parse),
-				IncludeUnusable: a.flag("include_unusable"),
-			}
-		},
-		ask: (*inventory.Region).Reservations,
+		ask:      engine.Reservations,
+		warnings: func(a answer) []capacity.Warning { return a.Warnings },
 	}
 }
 
-func reservationShape() shape[selection.ListedReservation] {
-	type listed = selection.ListedReservation
+func reservationShape() shape[filter.ListedReservation] {
+	type listed = filter.ListedReservation
 	return objectOf(
 		fieldOf("id", text, "Its ID.", func(r listed) string { return r.ID }),
 		fieldOf("arn", text, "Its ARN.", func(r listed) string { return r.ARN }),
@@ -61,7 +64,7 @@ func reservationShape() shape[selection.ListedReservation] {
 		fieldOf("availability_zone_id", text, "The zone's ID.", func(r listed) string { return r.ZoneID }),
 		fieldOf("total_instance_count", integer, "How many instances it holds.", func(r listed) int64 { return r.Total }),
 		fieldOf("available_instance_count", integer, "How many of those are free. In a shared reservation, other accounts can take them too.", func(r listed) int64 { return r.Available }),
-		fieldOf("usable", boolean, "Whether a launch can use it, if it has room.", func(r listed) bool { return r.Unusable == "" }),
+		fieldOf("usable", boolean, "Whether a launch can use it, if it has free instances.", func(r listed) bool { return r.Unusable == "" }),
 		fieldOf("unusable_reason", text, "Why not. Null if it is usable.", func(r listed) string { return r.Unusable }),
 		fieldOf("state", text, "EC2's state, such as `active`.", func(r listed) string { return r.State }),
 		fieldOf("reservation_type", text, "One of "+wordsOf(capacity.ReservationTypes)+".", func(r listed) string { return string(r.Type) }),
@@ -73,25 +76,4 @@ func reservationShape() shape[selection.ListedReservation] {
 		fieldOf("placement_group_arn", text, "The placement group that confines it. Null if none does.", func(r listed) string { return r.PlacementGroupARN }),
 		fieldOf("tags", textMap, "Its tags. An owner's tags are invisible to other accounts.", func(r listed) map[string]string { return r.Tags }),
 	)
-}
-
-func selectorBlock(withoutAny string) schema.Block {
-	return repeatedBlock("Selects the reservations that agree with all of its fields. Several blocks add up, and one that names nothing is ignored. "+withoutAny, attributes{
-		"id":                      textArgument("A reservation's ID. Default: any."),
-		"tags":                    mapArgument("Tags that it must have. The value `*` asks only for the key. Default: any."),
-		"owner_id":                textArgument("The account that owns it. Default: any."),
-		"instance_match_criteria": textArgument("`open` or `targeted`. Default: either."),
-		"reservation_type":        textArgument("One of " + wordsOf(capacity.ReservationTypes) + ". Default: any."),
-	})
-}
-
-func decodeSelector(a arguments, _ int) (selection.ReservationSelector, bool) {
-	s := selection.ReservationSelector{
-		ID:      parsed(a, "id", parseReservationID),
-		Tags:    a.tagsToMatch("tags"),
-		OwnerID: parsed(a, "owner_id", parseAccountID),
-		Match:   parsed(a, "instance_match_criteria", capacity.MatchCriteriaWords.Parse),
-		Type:    parsed(a, "reservation_type", capacity.ReservationTypes.Parse),
-	}
-	return s, s.ID != "" || len(s.Tags) > 0 || s.OwnerID != "" || s.Match != "" || s.Type != ""
 }

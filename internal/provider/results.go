@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/samber/lo"
 	"github.com/shopspring/decimal"
@@ -131,9 +132,10 @@ func (f field[T]) attribute() schema.Attribute {
 		return schema.MapAttribute{Computed: true, ElementType: typ.ElemType, MarkdownDescription: description}
 	case types.ObjectType:
 		return schema.ObjectAttribute{Computed: true, AttributeTypes: typ.AttrTypes, MarkdownDescription: description}
-	}
-	if f.typ.Equal(types.NumberType) {
+	case basetypes.NumberType:
 		return schema.NumberAttribute{Computed: true, MarkdownDescription: description}
+	case basetypes.BoolType:
+		return schema.BoolAttribute{Computed: true, MarkdownDescription: description}
 	}
 	return schema.StringAttribute{Computed: true, MarkdownDescription: description}
 }

@@ -1,69 +1,57 @@
 package provider
 
 import (
-	"strings"
-
-	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	providerschema "github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
-
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/samber/lo"
 )
 
-// Inputs are flat arguments and blocks, never nested attributes: Terraform drops
-// a misspelt key in a nested attribute without a word. Fractions are Numbers,
-// never Float64, under which 0.096 > 0.096.
-type (
-	attributes = map[string]schema.Attribute
-	blocks     = map[string]schema.Block
+var (
+	listLimit = []validator.List{listvalidator.SizeAtMost(maxEntries)}
+	mapLimit  = []validator.Map{mapvalidator.SizeAtMost(maxEntries)}
 )
 
-var listLimit = []validator.List{listvalidator.SizeAtMost(maxEntries)}
-
-func textArgument(description string) schema.Attribute {
-	return schema.StringAttribute{Optional: true, MarkdownDescription: description}
-}
-
-func requiredText(description string) schema.Attribute {
-	return schema.StringAttribute{Required: true, MarkdownDescription: description}
-}
-
-func flagArgument(description string) schema.Attribute {
-	return schema.BoolAttribute{Optional: true, MarkdownDescription: description}
-}
-
-func numberArgument(description string) schema.Attribute {
-	return schema.NumberAttribute{Optional: true, MarkdownDescription: description}
-}
-
-func integerArgument(least int64, description string) schema.Attribute {
-	return schema.Int64Attribute{
-		Optional: true, MarkdownDescription: description,
-		Validators: []validator.Int64{int64validator.Between(least, largestNumber)},
+// schemaOf turns declarations into the framework's attributes and blocks.
+func schemaOf(declarations []Declaration) (map[string]schema.Attribute, map[string]schema.Block) {
+	attributes, blocks := map[string]schema.Attribute{}, map[string]schema.Block{}
+	for _, d := range declarations {
+		nestedAttributes, nestedBlocks := schemaOf(d.Nested)
+		switch d.Form {
+		case textForm:
+			attributes[d.Name] = schema.StringAttribute{Required: d.Required, Optional: !d.Required, Sensitive: d.Sensitive, MarkdownDescription: d.Description}
+		case numberForm:
+			attributes[d.Name] = schema.NumberAttribute{Required: d.Required, Optional: !d.Required, MarkdownDescription: d.Description}
+		case flagForm:
+			attributes[d.Name] = schema.BoolAttribute{Optional: true, MarkdownDescription: d.Description}
+		case listForm:
+			attributes[d.Name] = schema.ListAttribute{
+				Required: d.Required, Optional: !d.Required, ElementType: types.StringType, MarkdownDescription: d.Description, Validators: listLimit,
+			}
+		case textMapForm, numberMapForm:
+			element := lo.Ternary[attr.Type](d.Form == numberMapForm, types.NumberType, types.StringType)
+			attributes[d.Name] = schema.MapAttribute{Optional: true, ElementType: element, MarkdownDescription: d.Description, Validators: mapLimit}
+		case blockForm:
+			blocks[d.Name] = schema.SingleNestedBlock{Attributes: nestedAttributes, Blocks: nestedBlocks, MarkdownDescription: d.Description}
+		case blocksForm:
+			blocks[d.Name] = schema.ListNestedBlock{
+				NestedObject: schema.NestedBlockObject{Attributes: nestedAttributes, Blocks: nestedBlocks}, MarkdownDescription: d.Description, Validators: listLimit,
+			}
+		}
 	}
+	return attributes, blocks
 }
 
-func listArgument(description string) schema.Attribute {
-	return schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: description, Validators: listLimit}
-}
-
-func mapArgument(description string) schema.Attribute {
-	return schema.MapAttribute{
-		Optional: true, ElementType: types.StringType, MarkdownDescription: description,
-		Validators: []validator.Map{mapvalidator.SizeAtMost(maxEntries)},
+// providerSchemaOf reuses a data source's attributes and blocks, which satisfy the provider's interfaces too.
+func providerSchemaOf(description string, declarations []Declaration) providerschema.Schema {
+	attributes, blocks := schemaOf(declarations)
+	return providerschema.Schema{
+		MarkdownDescription: description,
+		Attributes:          lo.MapValues(attributes, func(a schema.Attribute, _ string) providerschema.Attribute { return a }),
+		Blocks:              lo.MapValues(blocks, func(b schema.Block, _ string) providerschema.Block { return b }),
 	}
-}
-
-func repeatedBlock(description string, arguments attributes) schema.Block {
-	return schema.ListNestedBlock{
-		MarkdownDescription: description, NestedObject: schema.NestedBlockObject{Attributes: arguments}, Validators: listLimit,
-	}
-}
-
-// wordsOf lists a vocabulary for a description.
-func wordsOf[W ~string](vocabulary capacity.Vocabulary[W]) string {
-	return "`" + strings.Join(capacity.Strings(vocabulary.Words), "`, `") + "`"
 }

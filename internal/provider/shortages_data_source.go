@@ -1,11 +1,11 @@
 package provider
 
 import (
-	"cmp"
-	"context"
 	"slices"
 	"time"
 
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
 )
@@ -16,7 +16,7 @@ const (
 	longestLookback = 42 * 24 * time.Hour
 )
 
-func shortagesDataSource() *definition[inventory.ShortageSources, shortage.Report] {
+func shortagesDataSource() *definition[inventory.ShortageSources, engine.ShortagesAnswer] {
 	evidence := []field[shortage.Unattributed]{
 		fieldOf("code", text, "AWS's error code. Null if the record has none.", func(e shortage.Unattributed) string { return e.Code }),
 		fieldOf("message", text, "AWS's message, shortened. Null if the record has none.", func(e shortage.Unattributed) string { return e.Message }),
@@ -36,46 +36,40 @@ func shortagesDataSource() *definition[inventory.ShortageSources, shortage.Repor
 	row := objectOf(slices.Concat(scope, within(evidence, func(s found) shortage.Unattributed {
 		return shortage.Unattributed{Code: s.Code, Message: s.Message, Source: s.Source, LastSeen: s.LastSeen}
 	}))...)
-	return &definition[inventory.ShortageSources, shortage.Report]{
+	return &definition[inventory.ShortageSources, engine.ShortagesAnswer]{
 		name:        "shortages",
 		description: "Reads recent launch failures, and says which capacity each one shows to be short.",
-		arguments:   shortageArguments(),
-		results: []field[shortage.Report]{
+		body:        shortagesBody(),
+		results: []field[engine.ShortagesAnswer]{
 			fieldOf("shortages", listOf(row), "What is short. A repeat renews a shortage, and a later successful launch clears it.",
-				func(r shortage.Report) []found { return r.Shortages }),
+				func(r engine.ShortagesAnswer) []found { return r.Shortages }),
 			fieldOf("unattributed", listOf(objectOf(evidence...)), "Failures too vague to name any capacity, and records that could not be read. They block nothing.",
-				func(r shortage.Report) []shortage.Unattributed { return r.Unattributed }),
+				func(r engine.ShortagesAnswer) []shortage.Unattributed { return r.Unattributed }),
 		},
-		decode: decodeShortageSources,
-		ask: func(region *inventory.Region, ctx context.Context, sources inventory.ShortageSources) (shortage.Report, error) {
-			return region.Shortages(ctx, sources, "")
-		},
+		ask:      engine.Shortages,
+		warnings: func(a engine.ShortagesAnswer) []capacity.Warning { return a.Warnings },
 	}
 }
 
-func shortageArguments() attributes {
-	return attributes{
-		"autoscaling_group_names": listArgument("Read the scaling activities of these groups. A name may end in `*`, as in `keep`. " +
-			"A group that does not exist yet has no shortages. Default: none."),
-		"fleet_ids":     listArgument("Read the errors of these EC2 Fleets. Default: none."),
-		"spot_requests": flagArgument("Read the statuses of the account's spot requests. Default: false."),
-		"cloudtrail":    flagArgument("Read `RunInstances` and `CreateFleet` events, of the last 24 hours at most. This is slow, and lags by minutes. Default: false."),
-		"lookback":      textArgument("How long a failure counts, such as `30m`; at most `42d`. Default: `1h`."),
+func shortagesBody() body[inventory.ShortageSources] {
+	type s = *inventory.ShortageSources
+	return body[inventory.ShortageSources]{
+		arguments: []argument[inventory.ShortageSources]{
+			argumentOf("autoscaling_group_names", nonEmptyList(exactText(parseName)), "Read the scaling activities of these groups. In a name, `*` stands for any text. "+
+				"A group that does not exist yet has no shortages. Default: none.", func(s s) *[]string { return &s.AutoScalingGroupNames }),
+			argumentOf("fleet_ids", nonEmptyList(textOf(parseFleetID)), "Read the errors of these EC2 Fleets. Default: none.", func(s s) *[]string { return &s.FleetIDs }),
+			argumentOf("spot_requests", trueOrFalse, "Read the statuses of the account's spot requests. Default: false.", func(s s) *bool { return &s.SpotRequests }),
+			argumentOf("cloudtrail", trueOrFalse, "Read `RunInstances` and `CreateFleet` events, of the last 24 hours at most. This is slow, and lags by minutes. Default: false.",
+				func(s s) *bool { return &s.CloudTrail }),
+			argumentOf("lookback", textOf(durationUpTo(longestLookback)).or(defaultLookback), "How long a failure counts, such as `30m`; at most `42d`. Default: `1h`.",
+				func(s s) *time.Duration { return &s.Lookback }),
+		},
+		// It is only a warning, since a module may pass nulls. It must not pass for "no shortages", though.
+		finish: func(b block, s s) {
+			if !b.set("autoscaling_group_names") && !b.set("fleet_ids") && b.known("spot_requests", "cloudtrail") && !s.SpotRequests && !s.CloudTrail {
+				b.diags.AddAttributeWarning(b.path, "No source of shortages",
+					"Nothing is read, so nothing will be found. Set autoscaling_group_names, fleet_ids, spot_requests or cloudtrail.")
+			}
+		},
 	}
-}
-
-func decodeShortageSources(a arguments) inventory.ShortageSources {
-	sources := inventory.ShortageSources{
-		AutoScalingGroupNames: parsedList(a, "autoscaling_group_names", parseObjectName),
-		FleetIDs:              parsedList(a, "fleet_ids", parseFleetID),
-		SpotRequests:          a.flag("spot_requests"),
-		CloudTrail:            a.flag("cloudtrail"),
-		Lookback:              cmp.Or(parsed(a, "lookback", durationUpTo(longestLookback)), defaultLookback),
-	}
-	// Only a warning, since a module may pass nulls. It must not pass for "no shortages", though.
-	if !a.set("autoscaling_group_names") && !a.set("fleet_ids") && a.known("spot_requests", "cloudtrail") && !sources.SpotRequests && !sources.CloudTrail {
-		a.diags.AddAttributeWarning(a.path, "No source of shortages",
-			"Nothing is read, so nothing will be found. Set autoscaling_group_names, fleet_ids, spot_requests or cloudtrail.")
-	}
-	return sources
 }

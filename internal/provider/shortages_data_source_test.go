@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -28,14 +29,14 @@ func shortagesEverywhere(r *awsfake.Region) {
 	failed := func(group, message string, minutes int) awsfake.Activity {
 		return awsfake.Activity{Group: group, Status: "Failed", Message: message, Start: shortageAge(minutes)}
 	}
-	r.Groups = []awsfake.AutoScalingGroup{{Name: shortageGroup}, {Name: "web-api"}}
+	r.Groups = []awsfake.AutoScalingGroup{{Name: shortageGroup}, {Name: "api"}}
 	r.Activities = []awsfake.Activity{
 		failed(shortageGroup, shortageMessage("c5.large"), 10),
 		failed(shortageGroup, shortageMessage("c5.large"), 90),
 		failed(shortageGroup, shortageMessage("m5.large"), 90),
 		failed(shortageGroup, shortageMessage("r6i.large"), 15),
 		failed(shortageGroup, "There is no Spot capacity available that matches your request.", 5),
-		failed("web-api", shortageMessage("m5.large"), 10),
+		failed("api", shortageMessage("m5.large"), 10),
 	}
 	r.Instances = []awsfake.Instance{{
 		ID: "i-1", InstanceType: "r6i.large", Zone: "us-east-1a", LaunchTime: shortageAge(12), Tags: map[string]string{"aws:autoscaling:groupName": shortageGroup},
@@ -63,6 +64,7 @@ type shortageRow struct {
 	Market       string `json:"capacity_type"`
 	Subnet       string `json:"subnet_id"`
 	Quota        string `json:"quota_class"`
+	Reservation  string `json:"capacity_reservation_id"`
 	LastSeen     string `json:"last_seen"`
 	Code, Source string
 }
@@ -72,7 +74,7 @@ func TestAccShortages_eachSource(t *testing.T) {
 	workspace, _ := accountWith(t, shortageTypes, shortagesEverywhere)
 	run := workspace.Apply(accountExample("data-sources/ec2capacity_shortages/data-source.tf") + accountBlocks("shortages", map[string]string{
 		"longer":  fmt.Sprintf("autoscaling_group_names = [%q]\nlookback = \"2 H\"", shortageGroup),
-		"not_yet": `autoscaling_group_names = ["next", "next-*"]`,
+		"not_yet": `autoscaling_group_names = ["next"]`,
 		"fleets":  `fleet_ids = ["fleet-1", " FLEET-2"]`,
 		"spot":    "spot_requests = true",
 		"trail":   "cloudtrail = true",
@@ -106,7 +108,7 @@ func TestAccShortages_deniedIsNeverNoShortages(t *testing.T) {
 	t.Parallel()
 	workspace, fake := accountWith(t, shortageTypes, shortagesEverywhere)
 	sources := []struct{ argument, value, service, action string }{
-		{"autoscaling_group_names", `["web-api"]`, "autoscaling", "DescribeScalingActivities"},
+		{"autoscaling_group_names", `["api"]`, "autoscaling", "DescribeScalingActivities"},
 		{"autoscaling_group_names", `["web-*"]`, "autoscaling", "DescribeAutoScalingGroups"},
 		{"fleet_ids", `["fleet-1"]`, "ec2", "DescribeFleets"},
 		{"spot_requests", "true", "ec2", "DescribeSpotInstanceRequests"},
@@ -133,11 +135,11 @@ func TestAccShortages_badInputFailsValidate(t *testing.T) {
 		"offerings":    {accountBlock("unavailable", `capacity_type = "spot"; until = "tomorrow"`), `"tomorrow" is not a time`},
 		"reservations": {accountBlock("reservation_selector", "owner_id = 12345678901"), "12 digits"},
 	}
-	config := accountBlocks("shortages", map[string]string{"star": `autoscaling_group_names = ["*-web"]`, "fleet": `fleet_ids = ["sfr-1"]`})
+	config := accountBlocks("shortages", map[string]string{"long": fmt.Sprintf("autoscaling_group_names = [%q]", strings.Repeat("*", 256)), "fleet": `fleet_ids = ["sfr-1"]`})
 	for kind, c := range bad {
 		config += accountBlocks(kind, map[string]string{"bad": c[0]})
 	}
-	run := acctest.New(t, acctest.Offline).Validate(config).FailedWith("a * may only end a name").FailedWith(`"sfr-1" is not an EC2 Fleet ID`)
+	run := acctest.New(t, acctest.Offline).Validate(config).FailedWith("at most 255 characters").FailedWith(`"sfr-1" is not an EC2 Fleet ID`)
 	for _, c := range bad {
 		run.FailedWith(c[1])
 	}

@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
@@ -104,6 +105,31 @@ func TestAccSnapshot_leavesTheOldFileWhole(t *testing.T) {
 		acctest.Equal(t, "the old file", string(lo.Must(os.ReadFile(path))), "old")
 		acctest.Equal(t, "files in the folder", len(lo.Must(os.ReadDir(filepath.Dir(path)))), 1)
 	}
+}
+
+func TestAccSnapshot_regionThatIsNotEnabled(t *testing.T) {
+	t.Parallel()
+	fake := snapshotFake(t, "ap-east-1")
+	fake.Update("ap-east-1", func(r *awsfake.Region) { r.Disabled = true })
+	process, _, stderr := snapshotProcess(t, fake, "snapshot", "--region", "ap-east-1", "--out", filepath.Join(t.TempDir(), "a.json"))
+	if err := process.Run(); err == nil || !strings.Contains(stderr.String(), "has opted in to ap-east-1") {
+		t.Errorf("got %v\n%s", err, stderr)
+	}
+}
+
+func TestAccDebug_printsHowToAttach(t *testing.T) {
+	t.Parallel()
+	process := exec.CommandContext(t.Context(), acctest.Binary(t), "-debug")
+	lines := bufio.NewScanner(lo.Must(process.StdoutPipe()))
+	lo.Must0(process.Start())
+	for lines.Scan() {
+		if strings.Contains(lines.Text(), "TF_REATTACH_PROVIDERS=") {
+			break
+		}
+	}
+	acctest.Equal(t, "the address is in "+lines.Text(), strings.Contains(lines.Text(), "ec2capacity/ec2capacity"), true)
+	lo.Must0(process.Process.Signal(os.Interrupt))
+	_ = process.Wait()
 }
 
 func TestAccSnapshot_commandLine(t *testing.T) {

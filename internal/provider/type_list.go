@@ -8,28 +8,30 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/selection"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 )
 
 // typeListResults is what both selecting data sources return.
-func typeListResults(order string) []field[*selection.TypeList] {
-	type answer = *selection.TypeList
+func typeListResults(order string) []field[*rank.TypeList] {
+	type answer = *rank.TypeList
 	rejection := objectOf(
-		fieldOf("reason", text, "Why, starting with the argument that would change it.", func(r selection.Rejection) string { return r.Reason }),
-		fieldOf("count", integer, "How many types it rejected.", func(r selection.Rejection) int64 { return int64(r.Count) }),
-		fieldOf("examples", texts, "Up to three of them.", func(r selection.Rejection) []string { return r.Examples }),
+		fieldOf("reason", text, "Why, starting with the argument that would change it.", func(r filter.FunnelRow) string { return r.Cause }),
+		fieldOf("count", integer, "How many types it rejected.", func(r filter.FunnelRow) int64 { return int64(r.Count) }),
+		fieldOf("examples", texts, "Up to three of them.", func(r filter.FunnelRow) []string { return r.Examples }),
 	)
 	return []field[answer]{
 		fieldOf("instance_types", texts, "Names of the chosen types, "+order+".", func(a answer) []string {
-			return lo.Map(a.Types, func(t selection.ChosenType, _ int) string { return t.Name })
+			return lo.Map(a.Types, func(t rank.ChosenType, _ int) string { return t.Name })
 		}),
-		fieldOf("details", mapOf(detailsShape()), "Facts about each chosen type, by name. A fact that EC2 does not give is null.", func(a answer) map[string]selection.ChosenType {
-			return lo.KeyBy(a.Types, func(t selection.ChosenType) string { return t.Name })
+		fieldOf("details", mapOf(detailsShape()), "Facts about each chosen type, by name. A fact that EC2 does not give is null.", func(a answer) map[string]rank.ChosenType {
+			return lo.KeyBy(a.Types, func(t rank.ChosenType) string { return t.Name })
 		}),
-		fieldOf("rejected", listOf(rejection), "The funnel: every other type of the region, counted under the first filter that rejected it.",
-			func(a answer) []selection.Rejection { return a.Rejected }),
-		fieldOf("explanations", textMap, "The fate of each type in `explain`, in one sentence.", func(a answer) map[string]string { return a.Explanations }),
+		cpuPerformanceField(),
+		fieldOf("rejected", listOf(rejection), "Every other type of the region, counted under the first argument that rejected it.",
+			func(a answer) []filter.FunnelRow { return a.Rejected }),
+		fieldOf("explanations", textMap, "Why each type in `explain` was chosen or not, in one sentence.", func(a answer) map[string]string { return a.Explanations }),
 		groupNodeField("without a `kubernetes` block, or without types", func(a answer) (*node.Node, string) { return a.Node, a.EKSAMIType }),
 	}
 }
@@ -40,10 +42,10 @@ var nameFields = []field[capacity.NameParts]{
 	fieldOf("category", text, "The leading letters of the name, such as `m`.", func(p capacity.NameParts) string { return p.Category }),
 }
 
-func detailsShape() shape[selection.ChosenType] {
-	type chosen = selection.ChosenType
+func detailsShape() shape[rank.ChosenType] {
+	type chosen = rank.ChosenType
 	accelerator := func(t chosen) capacity.Accelerator { return lo.FirstOrEmpty(t.Accelerators) }
-	measures := lo.Map(selection.Measures, func(m selection.Measure, _ int) field[chosen] {
+	measures := lo.Map(filter.Measures, func(m filter.Measure, _ int) field[chosen] {
 		return fieldOf(m.Name, number, strings.ToUpper(m.Description[:1])+m.Description[1:]+".", func(t chosen) decimal.NullDecimal { return m.Of(t.InstanceType) })
 	})
 	return objectOf(slices.Concat(within(nameFields, func(t chosen) capacity.NameParts { return t.NameParts }), measures, []field[chosen]{
@@ -60,7 +62,7 @@ func detailsShape() shape[selection.ChosenType] {
 		fieldOf("legacy", boolean, "Whether it is neither current nor ENA-capable.", chosen.Legacy),
 		fieldOf("flex", boolean, "Whether it is a flex type.", chosen.Flex),
 		fieldOf("features", texts, "The features that it supports, sorted.", func(t chosen) []string { return capacity.Strings(t.Features) }),
-		fieldOf("availability_zone_ids", texts, "The zones of the place that offer it, sorted.", func(t chosen) []string { return t.ZoneIDs }),
+		fieldOf("availability_zone_ids", texts, "The given zones that offer it, sorted.", func(t chosen) []string { return t.ZoneIDs }),
 		fieldOf("kubernetes", orNull(objectOf(nodeFields...)), "The type as a node. Null without a `kubernetes` block.", func(t chosen) *node.Node { return t.Node }),
 	})...)
 }

@@ -100,10 +100,16 @@ func (f *File) decodeType(name string, t *capacity.InstanceType) (*capacity.Inst
 	if smallestSize(t) < 0 {
 		return nil, fmt.Errorf("instance type %s has a negative size", name)
 	}
+	if !sized(t) {
+		return nil, fmt.Errorf("instance type %s needs vcpus and memory_mib, both above 0", name)
+	}
 	t.Name = name
 	t.NameParts, _ = capacity.ParseName(name)
 	return t, nil
 }
+
+// sized reports whether a type has the two facts without which it cannot be ranked.
+func sized(t *capacity.InstanceType) bool { return t.VCPUs > 0 && t.MemoryMiB > 0 }
 
 func smallestSize(t *capacity.InstanceType) int64 {
 	smallest := min(t.VCPUs, t.MemoryMiB, t.LocalStorage.TotalGB, t.EBS.BandwidthMbps, t.EBS.MaximumBandwidthMbps, t.EBS.IOPS,

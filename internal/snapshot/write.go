@@ -45,7 +45,7 @@ func pack(text []byte) (io.Reader, error) {
 }
 
 // Marshal returns the text of a snapshot. Where regions differ on a type, the
-// first one given supplies the shared record.
+// first one given supplies the shared record. A type of unknown size is left out.
 func Marshal(sources []Source, regions []Region) ([]byte, error) {
 	file := document[jsontext.Value, regionRecord]{
 		FormatVersion: FormatVersion,
@@ -63,6 +63,9 @@ func Marshal(sources []Source, regions []Region) ([]byte, error) {
 			Spot:          region.Spot,
 		}
 		for _, t := range region.Catalog.Types {
+			if !sized(t) {
+				continue
+			}
 			record.Offerings[t.Name] = region.Catalog.Offered[t.Name]
 			text, err := json.Marshal(t)
 			if err != nil {

@@ -1,0 +1,125 @@
+package awsapi_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
+)
+
+// behind returns a client whose requests go to the fake, but for those that the handler reports it has answered. They are numbered from 1.
+func behind(t *testing.T, config awsapi.Config, handle func(w http.ResponseWriter, r *http.Request, number int64) bool) (*awsapi.Client, *atomic.Int64) {
+	t.Helper()
+	emptyMachine(t)
+	fake, requests := awsfake.New(t), new(atomic.Int64)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !handle(w, r, requests.Add(1)) {
+			fake.ServeHTTP(w, r)
+		}
+	}))
+	t.Cleanup(server.Close)
+	t.Setenv("AWS_ENDPOINT_URL", server.URL)
+	config.Region, config.AccessKey, config.SecretKey, config.MaxBackoff = signInRegion, "made-up", "made-up", time.Millisecond
+	client, err := awsapi.New(t.Context(), config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return client, requests
+}
+
+func refuse(w http.ResponseWriter, status int, code string) bool {
+	w.WriteHeader(status)
+	fmt.Fprintf(w, "<ErrorResponse><Error><Code>%s</Code><Message>no</Message></Error></ErrorResponse>", code)
+	return true
+}
+
+func expectNoCredentials(t *testing.T, err error, want string) {
+	t.Helper()
+	failed, ok := errors.AsType[*awsapi.Error](err)
+	if !ok || failed.Failure != awsapi.NoCredentials || failed.TimedOut || !strings.Contains(failed.Message, signInRole) || !strings.Contains(failed.Message, want) {
+		t.Errorf("got %v; want no credentials, with the role and %q", err, want)
+	}
+}
+
+func TestSignIn_refusedTokenStopsAtMaxRetries(t *testing.T) {
+	identity := &awsapi.WebIdentity{Role: awsapi.Role{ARN: signInRole}, Token: "made-up-token"}
+	client, requests := behind(t, awsapi.Config{WebIdentity: identity, MaxRetries: new(int64(2))}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
+		return number < 10 && refuse(w, http.StatusBadRequest, "InvalidIdentityToken")
+	})
+	_, err := client.Zones(t.Context(), signInRegion)
+	expectNoCredentials(t, err, "InvalidIdentityToken")
+	if requests.Load() != 3 {
+		t.Errorf("%d requests, want 3", requests.Load())
+	}
+}
+
+func TestSignIn_timeoutNamesTheRoleAndItsFailure(t *testing.T) {
+	ctx, expire := context.WithCancelCause(t.Context())
+	client, _ := behind(t, awsapi.Config{AssumeRoles: []awsapi.Role{{ARN: signInRole}}}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
+		if number == 2 {
+			expire(context.DeadlineExceeded)
+			<-t.Context().Done()
+		}
+		return refuse(w, http.StatusBadRequest, map[bool]string{true: "Throttling", false: "AccessDenied"}[number == 1])
+	})
+	_, err := client.Zones(ctx, signInRegion)
+	expectNoCredentials(t, err, "last failure: Throttling")
+}
+
+func TestAttempts_slowLink(t *testing.T) {
+	// The first limit is a quarter of ReadTimeout, so no reply comes within it.
+	const firstLimit = 20 * time.Millisecond
+	slow := func(http.ResponseWriter, *http.Request, int64) bool {
+		time.Sleep(10 * firstLimit)
+		return false
+	}
+	client, _ := behind(t, awsapi.Config{ReadTimeout: 4 * firstLimit, MaxRetries: new(int64(0))}, slow)
+	if _, err := client.Zones(t.Context(), signInRegion); err != nil {
+		t.Errorf("the last try was cut short: %v", err)
+	}
+
+	client, _ = behind(t, awsapi.Config{ReadTimeout: 4 * firstLimit}, slow)
+	_, first := client.Zones(t.Context(), signInRegion)
+	wasted := client.Requests()
+	_, second := client.Zones(t.Context(), signInRegion)
+	if later := client.Requests() - wasted; errors.Join(first, second) != nil || later >= wasted {
+		t.Errorf("%d tries after %d, with %v and %v; want fewer, and no error", later, wasted, first, second)
+	}
+}
+
+func TestClock_gatewaysErrorDoesNotSetIt(t *testing.T) {
+	client, _ := behind(t, awsapi.Config{}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
+		if number > 1 {
+			return false
+		}
+		w.Header().Set("Date", awsfake.Now.Add(2*time.Hour).Format(http.TimeFormat))
+		w.WriteHeader(http.StatusServiceUnavailable)
+		fmt.Fprint(w, "<Response><Errors><Error><Code>upstream_unavailable</Code></Error></Errors></Response>")
+		return true
+	})
+	if _, err := client.Zones(t.Context(), signInRegion); err != nil || !client.Now().Equal(awsfake.Now) {
+		t.Errorf("the time is %s, with %v; want %s", client.Now(), err, awsfake.Now)
+	}
+}
+
+func TestNamedInstanceTypes_nameThatIsLeftOutIsLookedFor(t *testing.T) {
+	client, _ := behind(t, awsapi.Config{}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
+		if number == 1 {
+			fmt.Fprint(w, "<DescribeInstanceTypesResponse><requestId>x</requestId></DescribeInstanceTypesResponse>")
+		}
+		return number == 1
+	})
+	types, err := client.NamedInstanceTypes(t.Context(), signInRegion, []string{"m5.large"})
+	if err != nil || (&capacity.Catalog{Types: types}).Type("m5.large") == nil {
+		t.Errorf("got %d types without m5.large, and %v", len(types), err)
+	}
+}

@@ -1,0 +1,128 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/samber/lo"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
+)
+
+// The kinds of warning about placement scores.
+const (
+	FewScoredTypes  capacity.WarningKind = "few_scored_types"
+	RegionNotScored capacity.WarningKind = "region_not_scored"
+	ZonesNotNamed   capacity.WarningKind = "zones_not_named"
+)
+
+// fewestScoredTypes is the number under which AWS documents that a request scores low.
+const fewestScoredTypes = 3
+
+// ScoresQuery is a spot request to rate in some regions.
+type ScoresQuery struct {
+	capacity.ScoreRequest
+	// Regions holds names and patterns.
+	Regions []string
+}
+
+// ScoresAnswer has the scores, best first.
+type ScoresAnswer struct {
+	Scores   []capacity.PlacementScore
+	Warnings []capacity.Warning
+}
+
+// PlacementScores answers ec2capacity_placement_scores.
+func PlacementScores(ctx context.Context, facts *inventory.Inventory, providerRegion string, query *ScoresQuery) (*ScoresAnswer, error) {
+	scope := RegionScope{Regions: query.Regions}
+	set, err := scope.resolve(ctx, facts, providerRegion)
+	if err != nil {
+		return nil, err
+	}
+	if len(set.refused) > 0 {
+		return nil, &UnreadableRegionsError{Regions: notEnabledRegions(set.refused)}
+	}
+	// A region of China rates only itself. Elsewhere the requests are as few as can be, since each may count against the daily cap.
+	alone := capacity.PartitionOf(set.home.Name()).ID == capacity.ChinaPartition
+	groups := lo.Chunk(set.enabled, lo.Ternary(alone, 1, capacity.MaxScoreRegions))
+	parts := make([][]capacity.PlacementScore, len(groups))
+	err = inventory.Together(ctx, lo.Map(groups, func(rated []string, i int) inventory.Task {
+		return inventory.Into(&parts[i], func(ctx context.Context) ([]capacity.PlacementScore, error) {
+			return lo.Ternary(alone, facts.Region(rated[0]), set.home).PlacementScores(ctx, query.ScoreRequest, rated)
+		})
+	})...)
+	if err != nil {
+		return nil, err
+	}
+	scores, unnamed, err := nameZones(ctx, facts, slices.Concat(parts...))
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(scores, func(a, b capacity.PlacementScore) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Region, b.Region), cmp.Compare(a.Zone.ID, b.Zone.ID))
+	})
+	unknown, err := unknownTypeWarnings(query.InstanceTypes)
+	return &ScoresAnswer{scores, slices.Concat(unknown, fewTypeWarnings(query.InstanceTypes), unscoredWarnings(scope.names(), scores), unnamed)}, err
+}
+
+// nameZones adds the account's names to the zones' IDs. One region that a policy
+// blocks must not cost the other scores, which can be asked for only so often, so there it warns.
+func nameZones(ctx context.Context, facts *inventory.Inventory, scores []capacity.PlacementScore) ([]capacity.PlacementScore, []capacity.Warning, error) {
+	regions := lo.Uniq(lo.FilterMap(scores, func(s capacity.PlacementScore, _ int) (string, bool) { return s.Region, s.Zone.ID != "" }))
+	catalogs, failures := make([]capacity.Catalog, len(regions)), make([]error, len(regions))
+	var group sync.WaitGroup
+	for i, region := range regions {
+		group.Go(func() { catalogs[i].Zones, failures[i] = facts.Region(region).Zones(ctx) })
+	}
+	group.Wait()
+	var warnings []capacity.Warning
+	for i, err := range failures {
+		if failed, ok := errors.AsType[*inventory.FetchError](err); ok && !errors.Is(err, context.Canceled) {
+			warnings = append(warnings, ZonesNotNamed.Warn("The zones of "+regions[i]+" have no names: "+whyUnreadable(failed),
+				"availability_zone is null in the scores of %s. availability_zone_id still says which zone each is.", regions[i]))
+		} else if err != nil {
+			return nil, nil, err
+		}
+	}
+	return lo.Map(scores, func(s capacity.PlacementScore, _ int) capacity.PlacementScore {
+		if i := slices.Index(regions, s.Region); i >= 0 {
+			zone, _ := catalogs[i].Zone(s.Zone.ID)
+			s.Zone.Name = zone.Name
+		}
+		return s
+	}), warnings, nil
+}
+
+// unknownTypeWarnings keeps a misspelt type from passing for one that is scarce.
+func unknownTypeWarnings(names []string) ([]capacity.Warning, error) {
+	types, err := inventory.BuiltInTypes()
+	known := capacity.Names(types)
+	return lo.Map(lo.Slice(lo.Without(names, known...), 0, 1), func(name string, _ int) capacity.Warning {
+		return filter.UnknownType.Warn("Unknown instance type "+name,
+			"instance_types has %s, which is either misspelt or newer than this provider. The nearest name is %s.", name, capacity.Nearest(name, known))
+	}), err
+}
+
+func fewTypeWarnings(names []string) []capacity.Warning {
+	if len(names) >= fewestScoredTypes {
+		return nil
+	}
+	return []capacity.Warning{FewScoredTypes.Warn("Scores for only "+strings.Join(slices.Sorted(slices.Values(names)), " and ")+" may be too low",
+		"AWS documents that a request with fewer than %d instance types scores low, whatever the capacity. Add every type that would do.", fewestScoredTypes)}
+}
+
+func unscoredWarnings(named []string, scores []capacity.PlacementScore) []capacity.Warning {
+	unscored := lo.Without(named, lo.Map(scores, func(s capacity.PlacementScore, _ int) string { return s.Region })...)
+	if len(unscored) == 0 {
+		return nil
+	}
+	slices.Sort(unscored)
+	return []capacity.Warning{RegionNotScored.Warn("No placement score for "+strings.Join(unscored, ", "),
+		"AWS returns only the ten best places of a request, and may leave out a region that offers none of the types. Name fewer regions to see more of their zones.")}
+}

@@ -1,0 +1,53 @@
+package provider
+
+import (
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
+	"github.com/samber/lo"
+)
+
+// Reference is what the manual says of a data source.
+type Reference struct {
+	// Name lacks the provider's prefix.
+	Name      string
+	Arguments []Declaration
+	Results   []Declaration
+}
+
+// References returns that of every data source, with arguments and results in the order of their declaration.
+func References() []Reference {
+	return lo.Map(dataSources(), func(d anyDefinition, _ int) Reference { return d.reference() })
+}
+
+func (d *definition[Query, Answer]) reference() Reference {
+	arguments := d.declarations()
+	region := Declaration{Name: "region", Form: textForm, Description: regionDescription}
+	if slices.ContainsFunc(arguments, func(a Declaration) bool { return a.Purpose == placePurpose }) {
+		region.Purpose = placePurpose
+	}
+	if !d.acrossRegions {
+		arguments = append(arguments, region)
+	}
+	return Reference{d.name, arguments, lo.Map(d.results, func(f field[Answer], _ int) Declaration {
+		return Declaration{Name: f.name, Form: formOf(f.typ), Description: f.description + f.fieldDocs}
+	})}
+}
+
+func formOf(t attr.Type) Form {
+	switch t := t.(type) {
+	case types.ListType:
+		return "List of " + formOf(t.ElemType)
+	case types.MapType:
+		return "Map of " + formOf(t.ElemType)
+	case types.ObjectType:
+		return "Object"
+	case basetypes.NumberType:
+		return numberForm
+	case basetypes.BoolType:
+		return flagForm
+	}
+	return textForm
+}
