@@ -6,6 +6,8 @@ TERRAFORM ?= terraform
 PROGRAMS  ?= $(BUILD)/programs
 # Another, with GoReleaser and actionlint.
 RELEASE_PROGRAMS ?= $(BUILD)/release-programs
+# And one with etcd and Kubernetes' control plane.
+KUBERNETES ?= $(BUILD)/kubernetes
 
 # The last tag. `init` passes over prereleases, so the commits since it are left out.
 VERSION  ?= $(or $(patsubst v%,%,$(shell git describe --tags --abbrev=0 --match 'v[0-9]*' --exclude '*-*' 2>/dev/null)),0.1.0)
@@ -22,10 +24,11 @@ TFPLUGINDOCS  ?= $(BUILD)/tools/$(TFPLUGINDOCS_VERSION)/tfplugindocs
 # Terraform finds the provider in this checkout, and neither it nor the AWS SDK calls out.
 LOCAL := TF_CLI_CONFIG_FILE="$(BUILD)/dev.tfrc" CHECKPOINT_DISABLE=1 AWS_EC2_METADATA_DISABLED=true
 
-.PHONY: build install package check-release e2e demo test reference replay bench vet lint docs check-docs catalog programs
+.PHONY: build install package check-release e2e demo test testacc reference replay bench vet lint docs check-docs catalog cpu-performance programs
 
 build:
-	go build -o "$(PROVIDER)" .
+	@test -e "$(PROVIDER)" || test ! -t 2 || echo "Building the provider. The first build takes a few minutes." >&2
+	@go build -o "$(PROVIDER)" .
 	@printf 'provider_installation {\n  dev_overrides {\n    "ec2capacity/ec2capacity" = "%s"\n  }\n}\n' "$(BUILD)/provider" > "$(BUILD)/dev.tfrc"
 
 # The flags are those of a release.
@@ -47,19 +50,41 @@ check-release: $(RELEASE_PROGRAMS)/bin/goreleaser
 	"$<" check
 	"$(RELEASE_PROGRAMS)/bin/actionlint"
 
+# The demo installs from a mirror, since Terraform warns about development overrides. It runs
+# on a fresh copy of the example, so no state is left in the checkout and no lock file outlives a rebuild.
+DEMO   := $(BUILD)/demo
+IN_DEMO = $(LOCAL) TF_CLI_CONFIG_FILE="$(DEMO)/mirror.tfrc" TF_DATA_DIR="$(DEMO)/data" TF_PLUGIN_CACHE_DIR= $(TERRAFORM) -chdir="$(DEMO)"
 demo: build
-	@$(LOCAL) $(TERRAFORM) -chdir=examples/quickstart plan -compact-warnings -lock=false
+	@rm -rf "$(DEMO)"
+	@for registry in registry.terraform.io registry.opentofu.org; do \
+		folder="$(DEMO)/mirror/$$registry/$(INSTALLED)"; \
+		mkdir -p "$$folder" && ln "$(PROVIDER)" "$$folder/" || exit; \
+	done
+	@printf 'provider_installation {\n  filesystem_mirror {\n    path = "%s"\n  }\n}\n' "$(DEMO)/mirror" > "$(DEMO)/mirror.tfrc"
+	@cp examples/quickstart/*.tf "$(DEMO)"
+	@$(IN_DEMO) init > /dev/null
+	@$(IN_DEMO) apply -auto-approve -input=false -no-color > "$(DEMO)/apply.log"
+	@$(IN_DEMO) output -raw cheapest
+	@echo
+	@sed -n '/^Apply complete/q; /^Warning:/,$$p' "$(DEMO)/apply.log"
+	@echo "This is the answer to examples/quickstart/main.tf. Change its filters, and run make demo again."
 
 # The race detector needs cgo, which Go turns off where there is no C compiler.
 RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 test:
 	go test $(RACE) -timeout 40m ./...
 
+# The one target that reads a real account, unless FAKE=1.
+testacc:
+	@test "$$TF_ACC" = 1 && test -n "$$AWS_REGION$$AWS_DEFAULT_REGION" || { \
+		echo "make testacc reads the AWS account that the environment names. To go ahead, set TF_ACC=1 and AWS_REGION." >&2; exit 2; }
+	go test -tags account -count=1 -timeout 30m -v -run '^TestAccount$$' ./internal/testing/assumptions $(if $(filter 1,$(FAKE)),-fake)
+
 CLIS ?= terraform tofu
 E2E  ?= .
 MIRROR       := $(BUILD)/mirror
 AWS_PROVIDER  = $(lastword $(wildcard $(abspath $(PROGRAMS))/plugins/*/hashicorp/aws/*/$(PLATFORM)))
-e2e:
+e2e: $(KUBERNETES)/bin/kube-scheduler
 	@for program in $(CLIS:%="$(PROGRAMS)/bin/%") "$(PROGRAMS)/bin/moto_server" "$(or $(AWS_PROVIDER),hashicorp/aws)"; do \
 		test -e "$$program" || { echo "$$program is missing; run make programs, which needs micromamba" >&2; exit 2; }; \
 	done
@@ -74,6 +99,7 @@ e2e:
 		EC2CAPACITY_PROGRAMS="$(abspath $(PROGRAMS))" EC2CAPACITY_MIRROR="$(MIRROR)" TF_ACC_TERRAFORM_PATH="$(abspath $(PROGRAMS))/bin/$$cli" \
 			go test -tags e2e -count=1 -timeout 30m -run '$(E2E)' ./internal/testing/e2e || exit; \
 	done
+	EC2CAPACITY_KUBERNETES="$(abspath $(KUBERNETES))" go test -tags e2e -count=1 -timeout 30m -v -run '$(E2E)' ./internal/testing/scheduler
 
 # Checks against recorded third-party data, which is not in this repository.
 reference:
@@ -82,15 +108,14 @@ reference:
 
 replay:
 	@test -f "$(HISTORY)" || { echo "usage: make replay HISTORY=spot-history.csv.gz" >&2; exit 2; }
-	go test -tags bench -run '^$$' -bench Replay -benchtime 1x -timeout 30m ./internal/testing/replay \
-		-history "$(abspath $(HISTORY))" -plot "$(CURDIR)/templates/guides/quiet-plans.svg"
+	go test -tags bench -run '^$$' -bench Replay -benchtime 1x -timeout 30m ./internal/testing/replay -history "$(abspath $(HISTORY))"
 
 BENCH ?= .
 bench:
 	EC2CAPACITY_PROGRAMS="$(abspath $(PROGRAMS))" go test -tags bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m ./internal/testing/bench
 
 vet:
-	go vet -tags reference,e2e,bench ./...
+	go vet -tags reference,e2e,bench,account ./...
 	cd $(GENERATOR) && go vet ./...
 
 lint: $(GOLANGCI_LINT)
@@ -99,12 +124,14 @@ lint: $(GOLANGCI_LINT)
 	$(LOCAL) $(TERRAFORM) fmt -check -diff -recursive examples 2>&1
 
 # tfplugindocs is handed the schema, so that it downloads nothing. It looks the provider up by its short name.
+# The last step fills in each data source's arguments and results, which tfplugindocs cannot group.
 DOCS := docs
 docs: build $(TFPLUGINDOCS)
 	$(LOCAL) $(TERRAFORM) -chdir=examples/quickstart providers schema -json > "$(BUILD)/qualified-schema.json"
 	sed 's|"registry[a-z.]*/ec2capacity/ec2capacity"|"ec2capacity"|' "$(BUILD)/qualified-schema.json" > "$(BUILD)/schema.json"
 	rm -rf "$(DOCS)"
 	"$(TFPLUGINDOCS)" generate --provider-name ec2capacity --providers-schema "$(BUILD)/schema.json" --rendered-website-dir "$(DOCS)" > /dev/null
+	go run ./internal/testing/manual "$(DOCS)"
 
 check-docs:
 	$(MAKE) docs DOCS=.build/docs
@@ -113,12 +140,19 @@ check-docs:
 catalog:
 	cd $(GENERATOR) && go run . -moto "$(wildcard $(abspath $(PROGRAMS))/lib/python3.??/site-packages/moto/ec2/resources)"
 
+cpu-performance:
+	@test -d "$(REFERENCE)" || { echo "usage: make cpu-performance REFERENCE=folder" >&2; exit 2; }
+	cd internal/testing/coremark && go run . -reference "$(abspath $(REFERENCE))"
+
 programs:
 	test -x "$(PROGRAMS)/bin/moto_server" || micromamba create -y -q -p "$(PROGRAMS)" -c conda-forge \
 		terraform opentofu moto=5.1.22 flask flask-cors terraform-provider-aws=6.46
 
 $(RELEASE_PROGRAMS)/bin/goreleaser:
 	micromamba create -y -q -p "$(RELEASE_PROGRAMS)" -c conda-forge goreleaser=2 actionlint
+
+$(KUBERNETES)/bin/kube-scheduler:
+	micromamba create -y -q -p "$(KUBERNETES)" -c conda-forge kubernetes-server=1.34 etcd
 
 $(BUILD)/tools/%/golangci-lint:
 	GOBIN="$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
