@@ -1,6 +1,10 @@
 locals {
   name_prefix     = "${var.name}-"
   root_volume_gib = 100
+
+  # A replacement starts with as many nodes as the group that it replaces, or
+  # the pods would be evicted to nowhere. The first group starts empty.
+  desired_size = try(data.ec2capacity_offerings.this.deployed.desired_size, 0)
 }
 
 # The ten cheapest spot types that leave enough memory for pods, after what the
@@ -24,6 +28,7 @@ data "ec2capacity_offerings" "this" {
     # that node_group_name_prefix adds.
     cluster_name              = var.cluster_name
     node_group_name           = "${local.name_prefix}*"
+    adopt                     = true
     switch_at_savings_percent = var.switch_at_savings_percent
   }
 }
@@ -52,7 +57,7 @@ resource "aws_eks_node_group" "this" {
 
   scaling_config {
     min_size     = 0
-    desired_size = 0
+    desired_size = local.desired_size
     max_size     = 10
   }
 

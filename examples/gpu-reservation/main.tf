@@ -8,6 +8,10 @@ data "ec2capacity_offerings" "this" {
   capacity_types            = ["reserved", "on-demand"]
   target_capacity           = var.instance_count
 
+  # A Capacity Block that is scheduled to begin by this time counts today. Once
+  # the time has passed it means now, so it can stay here.
+  launch_time = var.launch_time
+
   # Targeted reservations and Capacity Blocks count only when they are selected.
   dynamic "reservation_selector" {
     for_each = var.reservation_ids
@@ -23,6 +27,7 @@ data "ec2capacity_offerings" "this" {
   keep {
     # Not aws_launch_template.this.name: that reference would be a cycle.
     launch_template_name      = var.name
+    adopt                     = true
     switch_at_savings_percent = var.switch_at_savings_percent
   }
 }

@@ -20,6 +20,12 @@ variable "reservation_ids" {
   default     = []
 }
 
+variable "launch_time" {
+  description = "When you will launch, in RFC 3339: the start of a Capacity Block that you have bought. Null: now."
+  type        = string
+  default     = null
+}
+
 variable "min_gpu_memory_gib" {
   description = "Least GPU memory of an instance, in GiB."
   type        = number

@@ -7,12 +7,13 @@ terraform {
 }
 
 # Offline, the provider answers from its built-in catalog and needs no account.
-# Remove `offline` to read your own account, with spot prices and zone names.
+# Remove `offline` to read your own account, with today's prices and zone names.
 provider "ec2capacity" {
   region  = "us-east-1"
   offline = true
 }
 
+# The five cheapest on-demand types with 4 to 16 vCPUs and at least 16 GiB.
 data "ec2capacity_offerings" "web" {
   min_vcpus      = 4
   max_vcpus      = 16

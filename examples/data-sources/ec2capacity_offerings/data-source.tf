@@ -3,7 +3,7 @@ variable "subnet_ids" {
 }
 
 # The ten cheapest spot types that every subnet's zone sells. Once the group
-# exists its types are held, until a fresh choice would save 5%.
+# exists, the answer is its own types, until a fresh choice would save 5%.
 data "ec2capacity_offerings" "web" {
   min_vcpus      = 4
   max_vcpus      = 16
@@ -13,8 +13,13 @@ data "ec2capacity_offerings" "web" {
 
   keep {
     autoscaling_group_name    = "web"
+    adopt                     = true
     switch_at_savings_percent = 5
   }
+}
+
+output "overrides" {
+  value = data.ec2capacity_offerings.web.overrides
 }
 
 output "instance_types" {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/samber/lo"
@@ -42,18 +43,27 @@ var decoys = []string{"m6g.xlarge", "c6i.xlarge"}
 
 func deploy(t *testing.T, a account, e example) *deployment {
 	t.Helper()
+	return deployFrom(t, a, e, exampleFolder(e.folder))
+}
+
+func deployFrom(t *testing.T, a account, e example, folder string) *deployment {
+	t.Helper()
 	d := &deployment{Workspace: newWorkspace(t), t: t}
 	d.fake = a.connect(t, d.Workspace)
 	d.fake.Update(acctest.Region, func(r *awsfake.Region) { r.KeepTypes(slices.Concat(e.types, decoys)...) })
 	d.setPrice("0.001", decoys...)
 
-	d.Copy(".", exampleFolder(e.folder))
-	if e.override != "" {
-		d.Write("moto_override.tf", string(lo.Must(os.ReadFile(filepath.Join("testdata", e.override)))))
+	d.Copy(".", folder)
+	for _, name := range e.overrides {
+		d.Write(strings.TrimSuffix(name, ".tf")+"_override.tf", testdata(name))
 	}
 	d.Write("terraform.tfvars", e.required(a).String())
 	succeed(t, d.Workspace, "init")
 	return d
+}
+
+func testdata(name string) string {
+	return string(lo.Must(os.ReadFile(filepath.Join("testdata", name))))
 }
 
 // setPrice sets both the on-demand and the spot price.

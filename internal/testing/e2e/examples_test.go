@@ -17,9 +17,9 @@ import (
 // example is a published configuration that makes resources.
 type example struct {
 	folder string
-	// override is a file in testdata that makes up for a fault of moto.
-	override string
-	required func(account) variables
+	// overrides are files in testdata that make up for faults of moto.
+	overrides []string
+	required  func(account) variables
 	// types all fit the example, and it chooses count of them for the resource at address.
 	types   []string
 	count   int
@@ -28,6 +28,10 @@ type example struct {
 	switched []string
 	// inspect, if set, checks what else the first plan must know.
 	inspect func(*testing.T, account, planned)
+	// running, if set, changes what was deployed from outside Terraform.
+	running func(*testing.T, account)
+	// afterSwitch, if set, has the switch applied, and checks the outcome.
+	afterSwitch func(*deployment, account)
 	// refusals has a bad value for every variable.
 	refusals []refusal
 }
@@ -39,7 +43,7 @@ var generalTypes = []string{
 
 var image = literal(awsfake.LinuxImageID)
 
-var examples = []example{launchTemplate, spotGroup, nodeGroup, gpuTemplate, fleet}
+var examples = []example{launchTemplate, spotGroup, nodeGroup, podGroup, gpuTemplate, fleet}
 
 var launchTemplate = example{
 	folder:   "launch-template",
@@ -53,7 +57,7 @@ var launchTemplate = example{
 }
 
 var spotGroup = example{
-	folder: "spot-autoscaling-group",
+	folder: "spot-autoscaling-group", overrides: []string{"spot_group.tf"},
 	required: func(account) variables {
 		return variables{"image_id": image, "availability_zones": literal(zones)}
 	},
@@ -66,19 +70,30 @@ var spotGroup = example{
 }
 
 var nodeGroup = example{
-	folder: "eks-node-group", override: "node_group.tf",
-	required: func(a account) variables {
-		return variables{"cluster_name": literal(clusterName), "node_role_arn": literal(roleARN), "subnet_ids": literal(a.subnetIDs)}
-	},
-	types: generalTypes, count: 10, address: "aws_eks_node_group.this",
+	folder: "eks-node-group", overrides: []string{"node_group.tf", "node_group_tags.tf"},
+	required: inCluster,
+	types:    generalTypes, count: 10, address: "aws_eks_node_group.this",
 	switched: []string{"replace aws_eks_node_group.this"},
-	inspect:  inspectNodeGroup,
+	inspect:  inspectNodeGroup, running: scaleUp, afterSwitch: inspectReplacement,
 	refusals: []refusal{badName, badSubnet, badSwitch,
 		{"cluster_name", `" "`, "Invalid cluster_name"},
 		{"node_role_arn", `"nodes"`, "ARN, not its name"},
 		{"min_allocatable_memory_gib", "-1", "Invalid min_allocatable_memory_gib"},
 		{"labels", `{ "" = "batch" }`, "empty key"},
 		{"taints", `[{ key = "dedicated", effect = "NEVER" }]`, "got NEVER"},
+	},
+}
+
+var podGroup = example{
+	folder: "eks-from-pods", overrides: []string{"node_group.tf"},
+	required: inCluster,
+	types:    generalTypes, count: 10, address: "aws_eks_node_group.this",
+	switched: []string{"replace aws_eks_node_group.this"},
+	inspect:  inspectPodGroup, afterSwitch: addPods,
+	refusals: []refusal{badName, badSubnet, badSwitch,
+		{"cluster_name", `" "`, "Invalid cluster_name"},
+		{"node_role_arn", `"nodes"`, "ARN, not its name"},
+		{"pods", `{ api = { cpu = "1", memory = "3GB", count = 1 } }`, "Invalid memory"},
 	},
 }
 
@@ -92,12 +107,13 @@ var gpuTemplate = example{
 	refusals: []refusal{badName, badImage, badSubnet, badSwitch,
 		{"reservation_ids", `["my-reservation"]`, "is not a capacity reservation ID"},
 		{"min_gpu_memory_gib", "100000", "gpu_memory_gib is not at least 100000"},
+		{"launch_time", `"next week"`, "Invalid launch_time"},
 		{"instance_count", "0", "Invalid target_capacity"},
 	},
 }
 
 var fleet = example{
-	folder: "fleet", override: "fleet.tf",
+	folder: "fleet", overrides: []string{"fleet.tf"},
 	required: func(a account) variables {
 		return variables{"image_id": image, "subnet_ids": literal(a.subnetIDs)}
 	},
@@ -126,6 +142,10 @@ func TestExamples(t *testing.T) {
 		t.Parallel()
 		testReservations(t, a)
 	})
+	t.Run("adoption", func(t *testing.T) {
+		t.Parallel()
+		testAdoption(t, a)
+	})
 }
 
 func testMovingPrices(t *testing.T, a account, e example) {
@@ -142,27 +162,24 @@ func testMovingPrices(t *testing.T, a account, e example) {
 	mutable.Reverse(reversed)
 	d.rank(reversed)
 	d.apply()
+	if e.running != nil {
+		e.running(t, a)
+	}
 
 	// The two types that were dearest at first, and so are not held, become bargains.
 	d.setPrice("0.01", reversed[0])
 	d.setPrice("0.02", reversed[1])
 	d.planIsEmpty()
 
-	changes := d.plan("-var", "switch_at_savings_percent=10").Warned("The held choice was switched").Changes
+	d.Write("switch.auto.tfvars", variables{"switch_at_savings_percent": "10"}.String())
+	changes := d.plan().Warned(" is switched: ", "a fresh choice saves").Changes
 	changes = lo.Reject(changes, func(change string, _ int) bool { return strings.Contains(change, "aws_autoscaling_group_tag") })
 	acctest.Equal(t, "the diff with the switch on", slices.Sorted(slices.Values(changes)), e.switched)
 	acctest.Equal(t, "the types with the switch on", d.planned().types(e.address), reversed[:e.count])
-}
-
-func inspectNodeGroup(t *testing.T, _ account, p planned) {
-	type group struct {
-		CapacityType string `json:"capacity_type"`
-		AMIType      string `json:"ami_type"`
-	}
-	acctest.Equal(t, "the node group", decode[group](p, "aws_eks_node_group.this"), group{"SPOT", "AL2023_x86_64_STANDARD"})
-	for key, want := range map[string]string{"label/workload": "batch", "taint/dedicated": "batch:NoSchedule", "resources/cpu": "3920m"} {
-		address := `aws_autoscaling_group_tag.scale_from_zero["k8s.io/cluster-autoscaler/node-template/` + key + `"]`
-		acctest.Equal(t, key, decode[struct{ Tag []struct{ Value string } }](p, address).Tag[0].Value, want)
+	if e.afterSwitch != nil {
+		d.apply()
+		d.planIsEmpty()
+		e.afterSwitch(d, a)
 	}
 }
 

@@ -66,10 +66,15 @@ func startMoto(t *testing.T) string {
 	return ""
 }
 
+// config is for a client that changes or inspects the account behind Terraform's back.
+func (a account) config() aws.Config {
+	return aws.Config{Region: acctest.Region, BaseEndpoint: &a.url, Credentials: credentials.NewStaticCredentialsProvider(accessKey, secretKey, "")}
+}
+
 func newAccount(t *testing.T) account {
 	t.Helper()
 	a, ctx := account{url: startMoto(t)}, t.Context()
-	config := aws.Config{Region: acctest.Region, BaseEndpoint: &a.url, Credentials: credentials.NewStaticCredentialsProvider(accessKey, secretKey, "")}
+	config := a.config()
 	compute := ec2.NewFromConfig(config)
 
 	for _, zone := range zones {

@@ -29,7 +29,7 @@ func (p planned) launch() launch {
 	return launch{template.InstanceType, template.Interfaces[0].SubnetID, target.ReservationID, lo.FirstOrEmpty(template.Market).MarketType}
 }
 
-// testReservations follows the GPU template from a reservation to a Capacity Block, and then to on-demand.
+// testReservations follows the GPU template from a reservation to a Capacity Block that has yet to begin, and then to on-demand.
 func testReservations(t *testing.T, a account) {
 	const reservationID, blockID = "cr-00000000000000001", "cr-00000000000000002"
 	d := deploy(t, a, gpuTemplate)
@@ -54,12 +54,24 @@ func testReservations(t *testing.T, a account) {
 	reserve(reservation)
 	d.planIsEmpty()
 
-	reserve(capacity.Reservation{
+	const week = 7 * 24 * time.Hour
+	launchAt := func(at time.Time) {
+		d.Write("launch.auto.tfvars", variables{"launch_time": literal(at.Format(time.RFC3339))}.String())
+	}
+	block := capacity.Reservation{
 		ID: blockID, InstanceType: "g6.xlarge", ZoneID: secondZone, Type: capacity.CapacityBlock, Match: "targeted",
-		Total: 1, Available: 1, End: time.Now().Add(24 * time.Hour),
-	})
-	moves("with a Capacity Block", launch{"g6.xlarge", a.subnetIDs[1], blockID, "capacity-block"})
+		State: "scheduled", Total: 1, Start: time.Now().Add(week).Truncate(time.Second), End: time.Now().Add(2 * week),
+	}
+	reserve(block)
+	launchAt(block.Start)
+	moves("with next week's Capacity Block", launch{"g6.xlarge", a.subnetIDs[1], blockID, "capacity-block"})
 	d.apply()
+	d.planIsEmpty()
+
+	// The provider runs on the real clock, so a week passes by moving every date back.
+	block.State, block.Available, block.Start, block.End = "active", 1, block.Start.Add(-week-time.Hour), block.End.Add(-week-time.Hour)
+	reserve(block)
+	launchAt(block.Start)
 	d.planIsEmpty()
 
 	reserve()

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/samber/lo"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/acctest"
 )
 
 // published lists the files and folders whose HCL must be valid.
@@ -59,6 +61,26 @@ func findSnippets(t *testing.T, top string) (found []snippet) {
 	return found
 }
 
+var (
+	moduleBlock    = regexp.MustCompile(`(?ms)^module "([\w-]+)" \{\n.*?^\}`)
+	moduleAddress  = regexp.MustCompile(`(?m)^  source += .*\n  version += .*$`)
+	moduleArgument = regexp.MustCompile(`(?m)^  (\w+) += `)
+)
+
+// withLocalModules replaces each registry module with an empty one that takes the same
+// arguments. That checks the expressions which a snippet passes, but not the module's names for them.
+func withLocalModules(w *acctest.Workspace, text string) string {
+	return moduleBlock.ReplaceAllStringFunc(text, func(block string) string {
+		name := moduleBlock.FindStringSubmatch(block)[1]
+		var declarations string
+		for _, match := range moduleArgument.FindAllStringSubmatch(moduleAddress.ReplaceAllString(block, ""), -1) {
+			declarations += fmt.Sprintf("variable %q {}\n", match[1])
+		}
+		w.Write(name+"/variables.tf", declarations)
+		return moduleAddress.ReplaceAllString(block, fmt.Sprintf("  source = %q", "./"+name))
+	})
+}
+
 func TestSnippets(t *testing.T) {
 	t.Parallel()
 	all := lo.FlatMap(published, func(top string, _ int) []snippet { return findSnippets(t, top) })
@@ -71,7 +93,7 @@ func TestSnippets(t *testing.T) {
 				w.Copy(".", exampleFolder("terraform-test"))
 				w.Write("snippet.tftest.hcl", s.text)
 			} else {
-				w.Write("main.tf", s.text+lo.Ternary(strings.Contains(s.text, "required_providers"), "", requiredProviders))
+				w.Write("main.tf", withLocalModules(w, s.text)+lo.Ternary(strings.Contains(s.text, "required_providers"), "", requiredProviders))
 			}
 			succeed(t, w, "init")
 			w.Run("validate", "-json").Succeeded()

@@ -17,7 +17,9 @@ data "ec2capacity_offerings" "this" {
   keep {
     # A reference to the group would be a cycle. The * matches only the suffix
     # that name_prefix adds, so "web-*" never adopts the group of "web-api".
+    # If the account has other groups of this name, tell them apart with tags.
     autoscaling_group_name    = "${local.name_prefix}*"
+    adopt                     = true
     switch_at_savings_percent = var.switch_at_savings_percent
   }
 }

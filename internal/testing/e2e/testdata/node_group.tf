@@ -4,8 +4,3 @@ resource "aws_eks_node_group" "this" {
     ignore_changes = [remote_access]
   }
 }
-
-# The group that moto names does not exist.
-resource "aws_autoscaling_group_tag" "scale_from_zero" {
-  autoscaling_group_name = "stand-in"
-}
