@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,7 +23,7 @@ import (
 
 const (
 	region = "us-east-1"
-	// latency is how long a request takes, where it takes any time.
+	// latency is how long each request takes.
 	latency = 150 * time.Millisecond
 	// Plans of about a second run manyRounds times, and slower ones fewRounds times.
 	manyRounds, fewRounds = 9, 3
@@ -45,8 +44,14 @@ func BenchmarkPlans(b *testing.B) {
 	s := &session{programs: findPrograms(b)}
 	b.Run("peer", s.besideHashicorpAWS)
 	b.Run("blocks", s.manyBlocks)
+	b.Run("concurrent", s.concurrentPlans)
+	b.Run("instances", s.manyInstances)
+	b.Run("history", s.longHistory)
 	b.Run("catalog", s.largeCatalog)
 	b.Run("reservations", s.manyReservations)
+	b.Run("idle", s.idleCost)
+	b.Run("pods", s.manyPods)
+	b.Run("regions", s.acrossRegions)
 	b.Run("offline", s.offline)
 
 	version, err := exec.CommandContext(b.Context(), s.terraform, "version").Output()
@@ -55,9 +60,10 @@ func BenchmarkPlans(b *testing.B) {
 	fmt.Printf("\n%s, %s, %s, %d CPUs\n%s\n", cli, filepath.Base(s.aws.path), runtime.Version(), runtime.NumCPU(), &s.report)
 }
 
+// newFake fills its pages, as EC2 does when no filter is given.
 func newFake(b *testing.B, options ...awsfake.Option) *awsfake.Server {
 	b.Helper()
-	return awsfake.New(b, append(options, awsfake.WithTidyPaging(), awsfake.WithRealClock())...)
+	return awsfake.New(b, append(options, awsfake.WithDelay(latency), awsfake.WithTidyPaging(), awsfake.WithRealClock())...)
 }
 
 func (s *session) floor() *plan {
@@ -82,63 +88,15 @@ func (s *session) peerQuery(b *testing.B, name string, fake *awsfake.Server) *pl
 	return p
 }
 
-func (s *session) besideHashicorpAWS(b *testing.B) {
-	fake := newFake(b, awsfake.WithDelay(latency))
-	ours := s.query(b, "Spot query, 150 ms a request", fake)
-	priced := s.query(b, "Same, with on-demand prices", fake)
-	priced.variables["capacity_types"], priced.rounds = `["spot", "on-demand"]`, fewRounds
-	peer := s.peerQuery(b, "Spot query in hashicorp/aws", fake)
-	unthrottled := s.peerQuery(b, "Same, never throttled", newFake(b, awsfake.WithDelay(latency)))
-	// The rate limit sets its pace, so one run tells as much as three.
-	peer.rounds = 1
-	for _, p := range []*plan{ours, priced, peer, unthrottled} {
-		p.delayed = true
-	}
-	s.race(b, s.floor(), ours, priced, peer, unthrottled)
-	if got, want := ours.answer(b), peer.answer(b); len(got) != 10 || !slices.Equal(got, want) {
-		b.Fatalf("the answers differ:\nec2capacity:   %v\nhashicorp/aws: %v", got, want)
-	}
-
-	measured := ours.summary()
-	s.report.atLeast("Spot query: times faster than hashicorp/aws", ratio(peer.summary().elapsed, measured.elapsed), 12)
-	s.report.atLeast("Same, if hashicorp/aws is never throttled", ratio(unthrottled.summary().elapsed, measured.elapsed), 12)
-	s.report.atMost("Spot query: round trips in a row", float64(measured.roundTrips), 6)
-	s.report.atMost("Same, with on-demand prices", float64(priced.summary().roundTrips), 14)
-	s.report.atMost("Spot query: requests", float64(measured.requests+measured.throttled), 45)
-	s.report.atMost("Spot query: provider memory in MiB", mebibytes(measured.peakBytes), 120)
-	s.report.atMost("Spot query: state, over that of hashicorp/aws", ratio(len(ours.state), len(peer.state)), 0.1)
-}
-
 // repeated returns so many blocks, each made from its index.
 func repeated(count int, block func(int) string) string {
 	return strings.Join(lo.Times(count, block), "\n")
 }
 
-func (s *session) manyBlocks(b *testing.B) {
-	fake := newFake(b)
-	blocks := func(name string, count int) *plan {
-		return &plan{name: name, plugin: s.ours, fake: fake, rounds: manyRounds, config: repeated(count, func(i int) string {
-			return fmt.Sprintf(`data "ec2capacity_offerings" "b%d" {
-			  min_vcpus      = 4
-			  max_vcpus      = %d
-			  min_memory_gib = %d
-			  subnet_ids     = %s
-			  capacity_types = ["spot"]
-			}`, i, 16+8*(i/20), 16+i%20, subnetIDs)
-		})}
-	}
-	one, hundred := blocks("Spot query, no delay", 1), blocks("100 different spot queries", 100)
-	hundred.rounds = fewRounds
-	s.race(b, one, hundred)
-	s.report.atMost("100 blocks: time, over that of one", ratio(hundred.summary().elapsed, one.summary().elapsed), 5)
-	s.report.atMost("100 blocks: requests", float64(hundred.summary().requests), float64(one.summary().requests))
-	s.report.atMost("100 blocks: provider memory in MiB", mebibytes(hundred.summary().peakBytes), 120)
-}
-
 func (s *session) largeCatalog(b *testing.B) {
 	large := newFake(b)
 	large.Update(region, func(r *awsfake.Region) { r.Multiply(10) })
-	usual := s.query(b, "Spot query, no delay", newFake(b))
+	usual := s.query(b, "Spot query", newFake(b))
 	tenfold := s.query(b, fmt.Sprintf("Same, among %d types", len(large.Region(region).Types)), large)
 	tenfold.rounds = fewRounds
 	s.race(b, usual, tenfold)
@@ -202,7 +160,7 @@ func (s *session) recordSnapshot(b *testing.B) (file string, regions int) {
 	})
 	file = filepath.Join(b.TempDir(), "snapshot.json.gz")
 	record := exec.CommandContext(b.Context(), s.ours.path, "snapshot", "--region", strings.Join(names, ","), "--out", file)
-	record.Env = append(os.Environ(), liveEnvironment(newFake(b))...)
+	record.Env = append(os.Environ(), liveEnvironment(awsfake.New(b, awsfake.WithRealClock(), awsfake.WithoutThrottling()))...)
 	if out, err := record.CombinedOutput(); err != nil {
 		b.Fatalf("recording a snapshot: %v\n%s", err, out)
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/samber/lo"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
@@ -29,14 +30,16 @@ type plan struct {
 	variables map[string]string
 	// fake is nil for a plan that makes no request.
 	fake *awsfake.Server
-	// delayed is set when the fake takes its time over each request.
-	delayed bool
+	// copies is how many run at once, if more than one.
+	copies int
 	// rounds is how many runs are timed.
 	rounds int
 
 	dir     string
 	state   []byte
 	samples []sample
+	// actions counts the answered requests of the last run.
+	actions map[string]int
 }
 
 // sample is one run.
@@ -53,13 +56,13 @@ func (s *session) race(b *testing.B, plans ...*plan) {
 	b.Helper()
 	for _, p := range plans {
 		s.prepare(b, p)
-		s.run(b, p, "apply", "-auto-approve", "-state-out=applied.json")
+		s.run(b, p, 1, "apply", "-auto-approve", "-state-out=applied.json")
 		p.state = read(b, filepath.Join(p.dir, "applied.json"))
 	}
 	for round := range slices.Max(lo.Map(plans, func(p *plan, _ int) int { return p.rounds })) {
 		for _, p := range plans {
 			if round < p.rounds {
-				p.samples = append(p.samples, s.run(b, p, "plan"))
+				p.samples = append(p.samples, s.run(b, p, max(p.copies, 1), "plan", "-lock=false"))
 			}
 		}
 	}
@@ -85,30 +88,36 @@ func (s *session) prepare(b *testing.B, p *plan) {
 	check(b, os.Symlink(s.meter, filepath.Join(p.dir, "terraform-provider-"+name)))
 }
 
-func (s *session) run(b *testing.B, p *plan, args ...string) (measured sample) {
+func (s *session) run(b *testing.B, p *plan, copies int, args ...string) (measured sample) {
 	b.Helper()
 	meterLog := filepath.Join(p.dir, "meter.log")
 	check(b, os.WriteFile(meterLog, nil, 0o600))
-	command := exec.CommandContext(b.Context(), s.terraform, append(args, "-input=false", "-no-color")...)
-	command.Dir = p.dir
-	command.Env = append(os.Environ(), "TF_CLI_CONFIG_FILE="+filepath.Join(p.dir, "cli.tfrc"), "METER_PROGRAM="+p.plugin.path, "METER_LOG="+meterLog)
+	environment := append(os.Environ(), "TF_CLI_CONFIG_FILE="+filepath.Join(p.dir, "cli.tfrc"), "METER_PROGRAM="+p.plugin.path, "METER_LOG="+meterLog)
 	if p.fake != nil {
-		command.Env = append(command.Env, liveEnvironment(p.fake)...)
+		environment = append(environment, liveEnvironment(p.fake)...)
 		p.fake.ResetLog()
 	}
 
+	var commands errgroup.Group
 	started := time.Now()
-	out, err := command.CombinedOutput()
-	measured.elapsed = time.Since(started)
-	if err != nil {
-		b.Fatalf("%s: terraform %s: %v\n%s", p.name, args[0], err, out)
+	for range copies {
+		commands.Go(func() error {
+			command := exec.CommandContext(b.Context(), s.terraform, slices.Concat(args, []string{"-input=false", "-no-color"})...)
+			command.Dir, command.Env = p.dir, environment
+			if out, err := command.CombinedOutput(); err != nil {
+				return fmt.Errorf("%s: terraform %s: %w\n%s", p.name, args[0], err, out)
+			}
+			return nil
+		})
 	}
+	check(b, commands.Wait())
+	measured.elapsed = time.Since(started)
 
 	measured.peakBytes, measured.providerCPU = readMeter(b, meterLog)
 	if p.fake != nil {
-		requests := p.fake.Requests()
-		measured.throttled = lo.CountBy(requests, func(r awsfake.Request) bool { return r.Status != http.StatusOK })
-		measured.requests, measured.roundTrips = len(requests)-measured.throttled, p.fake.LongestChain()
+		answered, refused := lo.FilterReject(p.fake.Requests(), func(r awsfake.Request, _ int) bool { return r.Status == http.StatusOK })
+		measured.requests, measured.throttled, measured.roundTrips = len(answered), len(refused), p.fake.LongestChain()
+		p.actions = lo.CountValuesBy(answered, func(r awsfake.Request) string { return r.Action })
 	}
 	return measured
 }

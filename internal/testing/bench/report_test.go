@@ -65,8 +65,7 @@ func (p *plan) row(yardstick *plan) []string {
 		fmt.Sprintf("%.2f s", s.providerCPU.Seconds()),
 		strconv.Itoa(s.requests),
 		strconv.Itoa(s.throttled),
-		// Requests that take no time hardly overlap, so their chain says nothing.
-		lo.Ternary(p.delayed, strconv.Itoa(s.roundTrips), ""),
+		strconv.Itoa(s.roundTrips),
 		fmt.Sprintf("%.0f MiB", mebibytes(s.peakBytes)),
 		fmt.Sprintf("%.1f kB", ratio(len(p.state), 1000)),
 	}
