@@ -3,7 +3,6 @@ package awsapi
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -14,11 +13,11 @@ import (
 )
 
 // attempts sees one request through all of its tries. The SDK decides what is
-// worth another try and how long to wait; this sets the pace, the time limit of
-// each try, and when to give up.
+// worth another try and how long to wait; this sets the pace, when a try is
+// overdue, and when to give up.
 type attempts struct {
 	client *Client
-	// limit doubles after each try that runs out of time, so that a slow link gets through in the end.
+	// limit is how long a try may take before it is overdue. It doubles each time, so that a slow link is not flooded.
 	limit    time.Duration
 	failures int
 }
@@ -39,37 +38,19 @@ func (c *Client) addAttempts(stack *middleware.Stack) error {
 		})
 		return out, metadata, tries.count(ctx, err)
 	})
-	limit := middleware.DeserializeMiddlewareFunc("TimeLimit", func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (out middleware.DeserializeOutput, metadata middleware.Metadata, err error) {
+	// This stands outside the decoding, since it needs the error's code.
+	note := middleware.DeserializeMiddlewareFunc("NoteReply", func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
 		request, ok := in.Request.(*smithyhttp.Request)
 		progressOf(ctx).fips.Store(ok && strings.Contains(request.URL.Hostname(), "-fips."))
-		err = tries.inTime(ctx, func(ctx context.Context) error {
-			out, metadata, err = next.HandleDeserialize(ctx, in)
-			return err
-		})
+		out, metadata, err := next.HandleDeserialize(ctx, in)
 		reply, _ := out.RawResponse.(*smithyhttp.Response)
 		return out, metadata, c.clock.read(request, reply, err)
 	})
-	return errors.Join(stack.Finalize.Insert(pace, "Retry", middleware.After), stack.Deserialize.Add(limit, middleware.Before))
-}
-
-// inTime makes one try, which must have its whole reply within the limit, unless no other could follow it.
-func (a *attempts) inTime(ctx context.Context, try func(context.Context) error) error {
-	a.client.requests.Add(1)
-	if a.failures >= a.client.policy.maxRetries {
-		return try(ctx)
-	}
-	limited, cancel := context.WithTimeout(ctx, a.limit)
-	defer cancel()
-	started := time.Now()
-	err := try(limited)
-	if took := int64(time.Since(started)); err == nil && took > a.client.slowestReply.Load() {
-		a.client.slowestReply.Store(took)
-	}
-	if err == nil || limited.Err() == nil || ctx.Err() != nil {
-		return err
-	}
-	err, a.limit = stalledError{a.limit}, 2*a.limit
-	return err
+	return errors.Join(
+		stack.Finalize.Insert(pace, "Retry", middleware.After),
+		stack.Deserialize.Add(note, middleware.Before),
+		stack.Deserialize.Insert(middleware.DeserializeMiddlewareFunc(sendID, tries.send), wholeReplyID, middleware.Before),
+	)
 }
 
 // count notes a try's failure, and makes it final if the retries are used up.
@@ -89,11 +70,6 @@ func (a *attempts) count(ctx context.Context, err error) error {
 	}
 	return err
 }
-
-type stalledError struct{ limit time.Duration }
-
-func (e stalledError) Error() string      { return fmt.Sprintf("no whole reply came within %s", e.limit) }
-func (stalledError) RetryableError() bool { return true }
 
 // retryable overrules the SDK on whether an error is worth another try.
 type retryable struct {

@@ -39,7 +39,7 @@ type Config struct {
 
 	// Now is the local time, which counts until AWS has given its own.
 	Now time.Time
-	// ReadTimeout is how long the caller will wait, from which the time limit of one try follows.
+	// ReadTimeout is how long the caller will wait, from which it follows when a try is overdue.
 	ReadTimeout time.Duration
 	// MaxRetries is nil for the default, under which throttling is waited out.
 	MaxRetries *int64
@@ -99,7 +99,7 @@ func New(ctx context.Context, c Config) (*Client, error) {
 
 // addSafeguards is what every request to AWS goes through.
 func (c *Client) addSafeguards(stack *middleware.Stack) error {
-	return errors.Join(addPlainBody(stack), addWholeReplyCheck(stack), c.addAttempts(stack))
+	return errors.Join(addWholeReplyCheck(stack), c.addAttempts(stack))
 }
 
 // Requests returns how many requests the client has sent, retries included.

@@ -21,7 +21,7 @@ func decodeInTurn() func(*middleware.Stack) error {
 		// The turn begins once the body is whole, so that a stalled one holds up no other.
 		begin := middleware.DeserializeMiddlewareFunc("BeginTurn", func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
 			out, metadata, err := next.HandleDeserialize(ctx, in)
-			// An error's body has not been read yet, and is small.
+			// An error's body is small.
 			if reply, ok := out.RawResponse.(*smithyhttp.Response); err == nil && ok && reply.StatusCode == http.StatusOK {
 				err = cores.Acquire(ctx, 1)
 				hasTurn = err == nil
@@ -36,6 +36,6 @@ func decodeInTurn() func(*middleware.Stack) error {
 			}
 			return out, metadata, err
 		})
-		return errors.Join(stack.Deserialize.Insert(begin, wholeReplyID, middleware.Before), stack.Deserialize.Add(end, middleware.Before))
+		return errors.Join(stack.Deserialize.Insert(begin, sendID, middleware.Before), stack.Deserialize.Add(end, middleware.Before))
 	}
 }

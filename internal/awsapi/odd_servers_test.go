@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
@@ -28,6 +30,7 @@ func behind(t *testing.T, config awsapi.Config, handle func(w http.ResponseWrite
 	}))
 	t.Cleanup(server.Close)
 	t.Setenv("AWS_ENDPOINT_URL", server.URL)
+	config.Endpoints.SpotAdvisor = server.URL + "/spot-advisor-data.json"
 	config.Region, config.AccessKey, config.SecretKey, config.MaxBackoff = signInRegion, "made-up", "made-up", time.Millisecond
 	client, err := awsapi.New(t.Context(), config)
 	if err != nil {
@@ -93,6 +96,46 @@ func TestAttempts_slowLink(t *testing.T) {
 	_, second := client.Zones(t.Context(), signInRegion)
 	if later := client.Requests() - wasted; errors.Join(first, second) != nil || later >= wasted {
 		t.Errorf("%d tries after %d, with %v and %v; want fewer, and no error", later, wasted, first, second)
+	}
+}
+
+// Only the first request is ever answered, and only once two more have followed it.
+func TestAttempts_overdueReplyIsTaken(t *testing.T) {
+	for name, call := range map[string]func(context.Context, *awsapi.Client) error{
+		"AWS":          func(ctx context.Context, c *awsapi.Client) error { return lo.T2(c.Zones(ctx, signInRegion)).B },
+		"Spot Advisor": func(ctx context.Context, c *awsapi.Client) error { return lo.T2(c.SpotAdvisor(ctx)).B },
+	} {
+		t.Run(name, func(t *testing.T) {
+			overdue := make(chan struct{})
+			client, _ := behind(t, awsapi.Config{ReadTimeout: 80 * time.Millisecond}, func(_ http.ResponseWriter, _ *http.Request, number int64) bool {
+				if number == 3 {
+					close(overdue)
+				}
+				<-lo.Ternary[<-chan struct{}](number == 1, overdue, t.Context().Done())
+				return number != 1
+			})
+			ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+			defer cancel()
+			if err := call(ctx, client); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+func TestAttempts_errorWhoseBodyStalls(t *testing.T) {
+	client, _ := behind(t, awsapi.Config{ReadTimeout: 80 * time.Millisecond}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
+		if number == 1 {
+			w.WriteHeader(http.StatusBadRequest)
+			_ = http.NewResponseController(w).Flush()
+			<-t.Context().Done()
+		}
+		return number == 1
+	})
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	if zones, err := client.Zones(ctx, signInRegion); err != nil || len(zones) == 0 {
+		t.Errorf("got %v and %v", zones, err)
 	}
 }
 

@@ -57,10 +57,8 @@ func (c *Client) SpotAdvisor(ctx context.Context) (*SpotAdvisor, error) {
 	var advisor *SpotAdvisor
 	tries := c.newAttempts()
 	try := func(ctx context.Context, _ middleware.FinalizeInput) (out middleware.FinalizeOutput, _ middleware.Metadata, err error) {
-		return out, middleware.Metadata{}, tries.count(ctx, tries.inTime(ctx, func(ctx context.Context) (err error) {
-			advisor, err = c.downloadAdvisor(ctx, address)
-			return err
-		}))
+		advisor, err = firstReply(ctx, tries, func(ctx context.Context) (*SpotAdvisor, error) { return c.downloadAdvisor(ctx, address) })
+		return out, middleware.Metadata{}, tries.count(ctx, err)
 	}
 	retries := retry.NewAttemptMiddleware(c.aws.Retryer(), smithyhttp.RequestCloner)
 	if _, _, err := retries.HandleFinalize(ctx, middleware.FinalizeInput{Request: smithyhttp.NewStackRequest()}, middleware.FinalizeHandlerFunc(try)); err != nil {

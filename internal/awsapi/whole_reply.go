@@ -38,12 +38,14 @@ func addWholeReplyCheck(stack *middleware.Stack) error {
 	check := func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
 		out, metadata, err := next.HandleDeserialize(ctx, in)
 		reply, ok := out.RawResponse.(*smithyhttp.Response)
-		if err != nil || !ok || reply.StatusCode >= http.StatusMultipleChoices {
+		if err != nil || !ok {
 			return out, metadata, err
 		}
 		defer reply.Body.Close()
 		body := bytes.NewBuffer(make([]byte, 0, min(max(reply.ContentLength, 0), maxReplyBytes)+bytes.MinRead))
-		if _, err := body.ReadFrom(io.LimitReader(reply.Body, maxReplyBytes)); err != nil || !isReplyOf(stack.ID(), body.Bytes()) {
+		// An error's body is read here too, since it can stall like any other.
+		_, err = body.ReadFrom(io.LimitReader(reply.Body, maxReplyBytes))
+		if err != nil || (reply.StatusCode < http.StatusMultipleChoices && !isReplyOf(stack.ID(), body.Bytes())) {
 			return out, metadata, brokenReplyError{}
 		}
 		reply.Body = io.NopCloser(body)
