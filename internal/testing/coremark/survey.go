@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"compress/gzip"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/reference"
 )
 
 // survey is what the ratios are worked out from. Both maps are keyed by the name of a type.
@@ -29,13 +29,13 @@ type processor struct {
 	threadsPerCore int64
 }
 
-func readSurvey(reference string) (*survey, error) {
+func readSurvey(folder string) (*survey, error) {
 	s := &survey{perVCPU: map[string]decimal.Decimal{}, processors: map[string]processor{}}
-	vcpus, err := karpenterVCPUs(filepath.Join(reference, "karpenter-labels-and-allocatable.json.gz"))
+	vcpus, err := karpenterVCPUs(filepath.Join(folder, "karpenter-labels-and-allocatable.json.gz"))
 	if err != nil {
 		return nil, err
 	}
-	records, err := readPacked[map[string]struct {
+	records, err := reference.ReadPacked[map[string]struct {
 		VCpuInfo      struct{ DefaultVCpus, DefaultThreadsPerCore int64 }
 		ProcessorInfo struct {
 			Manufacturer             string
@@ -49,12 +49,12 @@ func readSurvey(reference string) (*survey, error) {
 		vcpus[name] = record.VCpuInfo.DefaultVCpus
 		s.processors[name] = processor{record.ProcessorInfo.Manufacturer, record.ProcessorInfo.SustainedClockSpeedInGhz, record.VCpuInfo.DefaultThreadsPerCore}
 	}
-	return s, s.readScores(filepath.Join(reference, "measured-instance-types.csv"), vcpus)
+	return s, s.readScores(filepath.Join(folder, "measured-instance-types.csv"), vcpus)
 }
 
 // karpenterVCPUs covers the measured types that are newer than the built-in catalog.
 func karpenterVCPUs(path string) (map[string]int64, error) {
-	types, err := readPacked[map[string]struct {
+	types, err := reference.ReadPacked[map[string]struct {
 		Labels struct {
 			VCPUs int64 `json:"karpenter.k8s.aws/instance-cpu,string"`
 		}
@@ -96,20 +96,4 @@ func (s *survey) readScores(path string, vcpus map[string]int64) error {
 		return fmt.Errorf("%s has no score of the %s family", path, baseline)
 	}
 	return nil
-}
-
-func readPacked[T any](path string) (value T, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return value, err
-	}
-	defer file.Close()
-	reader, err := gzip.NewReader(file)
-	if err == nil {
-		err = json.NewDecoder(reader).Decode(&value)
-	}
-	if err != nil {
-		return value, fmt.Errorf("reading %s: %w", path, err)
-	}
-	return value, nil
 }

@@ -4,11 +4,8 @@
 package main
 
 import (
-	"compress/gzip"
-	"encoding/json"
 	"errors"
 	"flag"
-	"fmt"
 	"log"
 	"maps"
 	"os"
@@ -24,6 +21,7 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/reference"
 )
 
 var sources = []snapshot.Source{
@@ -66,7 +64,7 @@ func copyRecords(resources, out string) error {
 const recordsFile = "instance_types.json.gz"
 
 func generate(resources, out string) error {
-	records, err := readPacked[map[string]ec2types.InstanceTypeInfo](filepath.Join(resources, recordsFile))
+	records, err := reference.ReadPacked[map[string]ec2types.InstanceTypeInfo](filepath.Join(resources, recordsFile))
 	if err != nil {
 		return err
 	}
@@ -78,7 +76,7 @@ func generate(resources, out string) error {
 	}
 	regions := map[string]snapshot.Region{}
 	for _, file := range files {
-		offerings, err := readPacked[[]ec2types.InstanceTypeOffering](filepath.Join(folder, file.Name()))
+		offerings, err := reference.ReadPacked[[]ec2types.InstanceTypeOffering](filepath.Join(folder, file.Name()))
 		if err != nil {
 			return err
 		}
@@ -135,21 +133,4 @@ func buildPrices(region string, prices map[ec2types.InstanceType]float64, record
 		}
 	}
 	return table
-}
-
-func readPacked[T any](path string) (T, error) {
-	var value T
-	file, err := os.Open(path)
-	if err != nil {
-		return value, err
-	}
-	defer file.Close()
-	reader, err := gzip.NewReader(file)
-	if err == nil {
-		err = json.NewDecoder(reader).Decode(&value)
-	}
-	if err != nil {
-		return value, fmt.Errorf("reading %s: %w", path, err)
-	}
-	return value, nil
 }
