@@ -1,17 +1,9 @@
 package inventory
 
 import (
-	"log"
-	"os"
 	"testing"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
-// TestMain keeps the machine's own AWS settings out of parallel tests, which cannot use t.Setenv.
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"AWS_EC2_METADATA_DISABLED": "true", "AWS_PROFILE": "", "AWS_DEFAULT_PROFILE": "", "AWS_RETRY_MODE": ""} {
-		if err := os.Setenv(name, value); err != nil {
-			log.Fatal(err)
-		}
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { awsfake.RunIsolated(m) }
