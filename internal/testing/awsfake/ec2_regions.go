@@ -15,9 +15,22 @@ var DefaultRegions = []string{
 
 // EnableOnly disables every other region.
 func (s *Server) EnableOnly(names ...string) {
-	for _, name := range lo.Without(knownRegions(), names...) {
-		s.Update(name, func(r *Region) { r.Disabled = true })
+	s.content.Lock()
+	defer s.content.Unlock()
+	others := lo.Without(knownRegions(), names...)
+	// Making a region is slow, so one that is not in use yet is only noted.
+	s.startDisabled = lo.Union(s.startDisabled, others)
+	for _, v := range s.viewsInUse() {
+		if slices.Contains(others, v.Name) {
+			s.regions.set(v.Name, s.newView(v.disabled()))
+		}
 	}
+}
+
+func (r *Region) disabled() *Region {
+	c := *r
+	c.Disabled = true
+	return &c
 }
 
 type listedRegion struct{ name, optIn string }
@@ -53,7 +66,7 @@ func (c *call) partitionRegions() []listedRegion {
 	return lo.FilterMap(lo.Union(knownRegions(), lo.Keys(inUse)), func(name string, _ int) (listedRegion, bool) {
 		region := listedRegion{name, "opt-in-not-required"}
 		switch {
-		case inUse[name] != nil && inUse[name].Disabled:
+		case inUse[name] != nil && inUse[name].Disabled, inUse[name] == nil && slices.Contains(c.server.startDisabled, name):
 			region.optIn = notOptedIn
 		case partitionOf(name).name == commercial.name && !slices.Contains(DefaultRegions, name):
 			region.optIn = "opted-in"

@@ -207,12 +207,28 @@ func (r *Region) addType(name, like string, price decimal.Decimal) {
 
 // RemoveType removes types, with their offerings and prices.
 func (r *Region) RemoveType(names ...string) {
-	for _, name := range names {
-		r.Withdraw(name, r.Offered[name]...)
-		r.RemovePrices(name)
-		delete(r.Types, name)
-		delete(r.Offered, name)
+	gone := lo.Keyify(lo.Map(names, func(name string, _ int) string { return r.Type(name).Name }))
+	isGone := func(name string) bool { return lo.HasKey(gone, name) }
+	inPool := func(pool capacity.Pool) bool { return isGone(pool.InstanceType) }
+	r.Types, r.Offered = without(r.Types, isGone), without(r.Offered, isGone)
+	for _, platform := range capacity.Platforms.Words {
+		r.OnDemand[platform], r.Dedicated[platform] = without(r.OnDemand[platform], isGone), without(r.Dedicated[platform], isGone)
+		r.Spot[platform], r.SpotHistory[platform] = without(r.Spot[platform], inPool), without(r.SpotHistory[platform], inPool)
 	}
+	for i, zone := range r.Zones {
+		r.Zones[i].OnDemand = without(zone.OnDemand, isGone)
+	}
+}
+
+// without makes a new map, since one that has been emptied is as slow to copy as when it was full.
+func without[M ~map[K]V, K comparable, V any](m M, drop func(K) bool) M {
+	kept := M{}
+	for key, value := range m {
+		if !drop(key) {
+			kept[key] = value
+		}
+	}
+	return kept
 }
 
 // KeepTypes removes the types that match none of the patterns, which makes a test faster.

@@ -28,6 +28,8 @@ type Server struct {
 	// regions maps names to the views in use; advice holds the Spot Advisor file.
 	regions memo[*view]
 	advice  memo[string]
+	// startDisabled names the regions that are disabled when they come into use.
+	startDisabled []string
 
 	log      requestLog
 	faults   faultList

@@ -31,6 +31,9 @@ func (s *Server) viewOf(name string) *view {
 		if !slices.Contains(knownRegions(), name) {
 			return nil
 		}
+		if slices.Contains(s.startDisabled, name) {
+			return s.newView(defaultRegion(name).disabled())
+		}
 		return s.newView(defaultRegion(name))
 	})
 }
