@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -15,6 +16,20 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/acctest"
 )
+
+// The other tests attach hashicorp/aws, and so never meet the versions that the examples ask for.
+func TestExamplesInstallBothProviders(t *testing.T) {
+	t.Parallel()
+	w := newInstallingWorkspace(t)
+	for _, versions := range lo.Must(filepath.Glob(filepath.Join(exampleFolder("*"), "versions.tf"))) {
+		name := filepath.Base(filepath.Dir(versions))
+		w.Copy(name, exampleFolder(name))
+		w.Write(name+".tf", fmt.Sprintf("module %q { source = %q }\n", name, "./"+name))
+	}
+	if out := succeed(t, w, "init"); !strings.Contains(out, "Installed hashicorp/aws") {
+		t.Errorf("hashicorp/aws was not installed:\n%s", out)
+	}
+}
 
 // TestInstall covers what is committed, since it starts from a clone.
 func TestInstall(t *testing.T) {

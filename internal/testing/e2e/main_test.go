@@ -29,12 +29,20 @@ func TestMain(m *testing.M) {
 	acctest.Main(m)
 }
 
-// newWorkspace makes a workspace whose only source of providers is the mirror.
+// newWorkspace makes a workspace that installs this provider from the mirror, and reaches hashicorp/aws through a relay.
 func newWorkspace(t *testing.T) *acctest.Workspace {
+	t.Helper()
+	w := newInstallingWorkspace(t)
+	attachAWS(t, w)
+	return w
+}
+
+// newInstallingWorkspace installs hashicorp/aws too, which is slow, but checks its version.
+func newInstallingWorkspace(t *testing.T) *acctest.Workspace {
 	t.Helper()
 	w := acctest.NewEmpty(t)
 	w.Write("cli.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", mirror))
-	w.Env = []string{"TF_CLI_CONFIG_FILE=" + filepath.Join(w.Dir, "cli.tfrc")}
+	w.Env = []string{"TF_CLI_CONFIG_FILE=" + filepath.Join(w.Dir, "cli.tfrc"), "GOGC=400"}
 	return w
 }
 

@@ -88,7 +88,7 @@ func TestSnippets(t *testing.T) {
 	for _, s := range lo.UniqBy(all, func(s snippet) string { return strings.TrimSpace(s.text) }) {
 		t.Run(s.place, func(t *testing.T) {
 			t.Parallel()
-			w := newWorkspace(t)
+			w := lo.Ternary(strings.Contains(s.text, `"hashicorp/aws"`), newInstallingWorkspace, newWorkspace)(t)
 			if testFileBlock.MatchString(s.text) {
 				w.Copy(".", exampleFolder("terraform-test"))
 				w.Write("snippet.tftest.hcl", s.text)
