@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"testing"
@@ -31,6 +32,9 @@ import (
 // Region is the one that Provider configures.
 const Region = "us-east-1"
 
+// gcPercent trades memory for time: both the tests and the CLI make much garbage and keep little.
+const gcPercent = 400
+
 // scratch lives as long as the test binary.
 var scratch string
 
@@ -43,6 +47,7 @@ func Main(m *testing.M) {
 	if err != nil {
 		log.Fatal(err)
 	}
+	debug.SetGCPercent(gcPercent)
 	status := m.Run()
 	_ = os.RemoveAll(scratch)
 	os.Exit(status)
@@ -92,14 +97,19 @@ func CLI() string {
 }
 
 var build = sync.OnceValues(func() (string, error) {
+	if path := os.Getenv("EC2CAPACITY_BINARY"); path != "" {
+		// Go reuses a test's result until a file that it has looked at changes.
+		_, err := os.Stat(path)
+		return path, err
+	}
 	path := filepath.Join(scratch, "bin", "terraform-provider-ec2capacity")
-	if out, err := exec.Command("go", "build", "-o", path, "github.com/ec2capacity/terraform-provider-ec2capacity").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "github.com/ec2capacity/terraform-provider-ec2capacity").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the provider: %w\n%s", err, out)
 	}
 	return path, nil
 })
 
-// Binary builds the provider, once, and returns its path.
+// Binary returns the path of the provider. It builds one, once, unless EC2CAPACITY_BINARY names one.
 func Binary(tb testing.TB) string {
 	tb.Helper()
 	path, err := build()

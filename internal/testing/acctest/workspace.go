@@ -38,7 +38,7 @@ type Workspace struct {
 func New(tb testing.TB, providerBlock string) *Workspace {
 	tb.Helper()
 	w := newWorkspace(tb, providerBlock)
-	w.Env = []string{"TF_REATTACH_PROVIDERS=" + serve(tb)}
+	w.Env = []string{"TF_REATTACH_PROVIDERS=" + serve(tb), fmt.Sprint("GOGC=", gcPercent)}
 	return w
 }
 
