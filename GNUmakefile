@@ -16,15 +16,15 @@ PLATFORM  = $(shell go env GOOS)_$(shell go env GOARCH)
 PLUGINS  ?= $(HOME)/.terraform.d/plugins
 INSTALLED = ec2capacity/ec2capacity/$(VERSION)/$(PLATFORM)
 
-GOLANGCI_LINT_VERSION := v2.12.2
+GOLANGCI_LINT_VERSION := 2.12.2
 TFPLUGINDOCS_VERSION  := v0.25.0
-GOLANGCI_LINT ?= $(BUILD)/tools/$(GOLANGCI_LINT_VERSION)/golangci-lint
+GOLANGCI_LINT ?= $(BUILD)/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 TFPLUGINDOCS  ?= $(BUILD)/tools/$(TFPLUGINDOCS_VERSION)/tfplugindocs
 
 # Terraform finds the provider in this checkout, and neither it nor the AWS SDK calls out.
 LOCAL := TF_CLI_CONFIG_FILE="$(BUILD)/dev.tfrc" CHECKPOINT_DISABLE=1 AWS_EC2_METADATA_DISABLED=true
 
-.PHONY: build install package check-release e2e demo test testacc reference replay bench vet lint docs check-docs catalog cpu-performance programs
+.PHONY: build install package check-release e2e e2e-scheduler demo test testacc reference replay bench vet lint docs check-docs catalog cpu-performance programs
 
 build:
 	@test -e "$(PROVIDER)" || test ! -t 2 || echo "Building the provider. The first build takes a few minutes." >&2
@@ -71,14 +71,17 @@ demo: build
 
 # The race detector needs cgo, which Go turns off where there is no C compiler.
 RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+# Vetting is left to `make vet`, since it would go through the AWS SDK once more.
+GO_TEST := go test -vet=off
+# Some tests wait for a timeout or a retry, so more run at once than there are cores.
 test:
-	go test $(RACE) -timeout 40m ./...
+	$(GO_TEST) $(RACE) -parallel $$((2 * $$(getconf _NPROCESSORS_ONLN))) -timeout 40m ./...
 
 # The one target that reads a real account, unless FAKE=1.
 testacc:
 	@test "$$TF_ACC" = 1 && test -n "$$AWS_REGION$$AWS_DEFAULT_REGION" || { \
 		echo "make testacc reads the AWS account that the environment names. To go ahead, set TF_ACC=1 and AWS_REGION." >&2; exit 2; }
-	go test -tags account -count=1 -timeout 30m -v -run '^TestAccount$$' ./internal/testing/assumptions $(if $(filter 1,$(FAKE)),-fake)
+	$(GO_TEST) -tags account -count=1 -timeout 30m -v -run '^TestAccount$$' ./internal/testing/assumptions $(if $(filter 1,$(FAKE)),-fake)
 
 CLIS ?= terraform tofu
 E2E  ?= .
@@ -94,17 +97,21 @@ e2e: $(KUBERNETES)/bin/kube-scheduler
 		folder="$$registry/hashicorp/aws/$(notdir $(patsubst %/,%,$(dir $(AWS_PROVIDER))))"; \
 		mkdir -p "$$folder" && ln -s "$(AWS_PROVIDER)" "$$folder/" || exit; \
 	done
-	@for cli in $(CLIS); do \
-		echo "Testing with $$cli"; \
-		EC2CAPACITY_PROGRAMS="$(abspath $(PROGRAMS))" EC2CAPACITY_MIRROR="$(MIRROR)" TF_ACC_TERRAFORM_PATH="$(abspath $(PROGRAMS))/bin/$$cli" \
-			go test -tags e2e -count=1 -timeout 30m -run '$(E2E)' ./internal/testing/e2e || exit; \
-	done
-	EC2CAPACITY_KUBERNETES="$(abspath $(KUBERNETES))" go test -tags e2e -count=1 -timeout 30m -v -run '$(E2E)' ./internal/testing/scheduler
+	@$(MAKE) --no-print-directory -j $(CLIS:%=e2e-with-%) e2e-scheduler
+
+# These run side by side, since each spends much of its time waiting.
+e2e-with-%:
+	EC2CAPACITY_PROGRAMS="$(abspath $(PROGRAMS))" EC2CAPACITY_MIRROR="$(MIRROR)" TF_ACC_TERRAFORM_PATH="$(abspath $(PROGRAMS))/bin/$*" \
+		$(GO_TEST) -tags e2e -count=1 -parallel 8 -timeout 30m -run '$(E2E)' ./internal/testing/e2e
+
+e2e-scheduler:
+	EC2CAPACITY_KUBERNETES="$(abspath $(KUBERNETES))" $(GO_TEST) -tags e2e -count=1 -timeout 30m -v -run '$(E2E)' ./internal/testing/scheduler
 
 # Checks against recorded third-party data, which is not in this repository.
 reference:
 	@test -d "$(REFERENCE)" || { echo "usage: make reference REFERENCE=folder" >&2; exit 2; }
-	EC2CAPACITY_REFERENCE_DIR="$(abspath $(REFERENCE))" go test -count=1 -tags reference -run '^TestReference' ./...
+	EC2CAPACITY_REFERENCE_DIR="$(abspath $(REFERENCE))" $(GO_TEST) -count=1 -tags reference -run '^TestReference' \
+		$(sort $(dir $(shell grep -rl --include='*_test.go' '^func TestReference' ./internal)))
 
 replay:
 	@test -f "$(HISTORY)" || { echo "usage: make replay HISTORY=spot-history.csv.gz" >&2; exit 2; }
@@ -154,8 +161,8 @@ $(RELEASE_PROGRAMS)/bin/goreleaser:
 $(KUBERNETES)/bin/kube-scheduler:
 	micromamba create -y -q -p "$(KUBERNETES)" -c conda-forge kubernetes-server=1.34 etcd
 
-$(BUILD)/tools/%/golangci-lint:
-	GOBIN="$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
+$(BUILD)/tools/golangci-lint-%/bin/golangci-lint:
+	micromamba create -y -q -p "$(BUILD)/tools/golangci-lint-$*" -c conda-forge golangci-lint=$*
 
 $(BUILD)/tools/%/tfplugindocs:
 	GOBIN="$(@D)" go install github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs@$*
