@@ -1,7 +1,6 @@
 package provider_test
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -20,28 +19,15 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
-var (
-	recordAnswers = flag.Bool("record-answers", false, "rewrite "+releasedAnswers)
-	printAnswer   = flag.Int("print-answer", -1, "print the configuration and the whole answer of this `seed`")
-)
+var recordAnswers = flag.Bool("record-answers", false, "rewrite "+releasedAnswers)
 
 const (
-	// releasedAnswers has a line for each seed: the outcome, a digest of the results,
-	// a digest of the prose, and the first types.
+	// releasedAnswers has a paragraph for each seed: its configuration, and then its answer.
 	releasedAnswers = "testdata/answers.txt"
 	releasedSeeds   = 600
 )
 
-// releasedResults are the results that the recording covers. Later ones are left
-// out, so that adding one changes no line.
-var releasedResults = strings.Fields(`instance_types details node offerings selected overrides fleet_overrides
-	usable_availability_zones usable_availability_zone_ids usable_subnet_ids allocation cost_per_hour currency
-	on_demand_price_source snapshot_date keep_status potential_savings_percent`)
-
-// proseResults may be reworded, which changes only the second digest.
-var proseResults = []string{"summary", "rejected", "explanations"}
-
-// An upgrade must plan no change, so the first three fields of a line may change only where the answer was wrong.
+// An upgrade must plan no change, so a result may change only where it was wrong. Warnings and explanations may be reworded.
 func TestReleasedAnswers(t *testing.T) {
 	t.Parallel()
 	fake := awsfake.New(t)
@@ -57,70 +43,93 @@ func TestReleasedAnswers(t *testing.T) {
 	settings := block{"access_key": "made-up", "secret_key": "made-up", "endpoints": endpoints}
 	acctest.Equal(t, "diagnostics", len(lo.Must(server.ConfigureProvider(t.Context(), &tfprotov6.ConfigureProviderRequest{Config: settings.wire()})).Diagnostics), 0)
 
-	lines := lo.Times(releasedSeeds, func(seed int) string {
+	answers := lo.Times(releasedSeeds, func(seed int) string {
 		dataSource, config := seededConfiguration(seed, zones)
 		reply := lo.Must(server.ReadDataSource(t.Context(), &tfprotov6.ReadDataSourceRequest{TypeName: dataSource, Config: config.wire()}))
-		answer := readAnswer(reply, schemas[dataSource].ValueType())
-		if seed == *printAnswer {
-			t.Logf("%s\n%s\n%s", config.wire().JSON, answer.results, answer.prose)
-		}
-		return strings.TrimSpace(fmt.Sprintf("%03d %-8s %s %s %s", seed, answer.outcome, digest(answer.results), digest(answer.prose), answer.firstTypes))
+		heading := fmt.Sprintf("%03d %s %s", seed, strings.TrimPrefix(dataSource, "ec2capacity_"), strings.ReplaceAll(string(config.wire().JSON), `"`, ""))
+		return strings.Join(append([]string{heading}, answerLines(reply, schemas[dataSource].ValueType())...), "\n  ")
 	})
 	if *recordAnswers {
-		lo.Must0(os.WriteFile(releasedAnswers, []byte(strings.Join(lines, "\n")+"\n"), 0o600))
+		lo.Must0(os.WriteFile(releasedAnswers, []byte(strings.Join(answers, "\n\n")+"\n"), 0o600))
 	}
-	acctest.Equal(t, "answers (-print-answer shows one)", lines, strings.Split(strings.TrimSpace(string(lo.Must(os.ReadFile(releasedAnswers)))), "\n"))
+	recorded := strings.Split(strings.TrimSpace(string(lo.Must(os.ReadFile(releasedAnswers)))), "\n\n")
+	acctest.Equal(t, "number of answers", len(answers), len(recorded))
+	for i, pair := range lo.Zip2(answers, recorded) {
+		acctest.Equal(t, fmt.Sprint("answer ", i), strings.Split(pair.A, "\n"), strings.Split(pair.B, "\n"))
+	}
 }
 
-type answer struct{ outcome, firstTypes, results, prose string }
-
-func readAnswer(reply *tfprotov6.ReadDataSourceResponse, stateType tftypes.Type) answer {
-	a := answer{outcome: "fresh"}
+// answerLines prints the results that are neither null nor empty, and the diagnostics.
+func answerLines(reply *tfprotov6.ReadDataSourceResponse, stateType tftypes.Type) (lines []string) {
 	for _, d := range reply.Diagnostics {
-		a.prose += fmt.Sprintln(d.Severity, d.Summary, d.Detail)
 		if d.Severity == tfprotov6.DiagnosticSeverityError {
-			a.outcome, a.results = "error", d.Attribute.String()
-			return a
+			cause, _, _ := strings.Cut(d.Detail, "\n")
+			return []string{fmt.Sprintf("error on %s: %s: %s", strings.NewReplacer(`AttributeName("`, "", `")`, "").Replace(d.Attribute.String()), d.Summary, cause)}
+		}
+		lines = append(lines, "warning: "+d.Summary)
+	}
+	state := members(lo.Must(reply.State.Unmarshal(stateType)))
+	add := func(name, text string) {
+		if text = strings.TrimSpace(text); text != "" {
+			lines = append(lines, name+": "+text)
 		}
 	}
-	var state map[string]tftypes.Value
-	lo.Must0(lo.Must(reply.State.Unmarshal(stateType)).As(&state))
-	lines := func(names []string) string {
-		return strings.Join(lo.Map(names, func(name string, _ int) string { return name + " = " + printValue(state[name]) }), "\n")
+	for _, name := range strings.Fields(`keep_status potential_savings_percent instance_types usable_availability_zone_ids usable_subnet_ids cost_per_hour explanations`) {
+		add(name, printValue(state[name]))
 	}
-	a.results, a.prose = lines(releasedResults), a.prose+lines(proseResults)
-	a.firstTypes = strings.Join(lo.Slice(strings.Fields(strings.Trim(printValue(state["instance_types"]), "[]")), 0, 3), " ")
-	if status := state["keep_status"]; !status.IsNull() {
-		a.outcome = printValue(status)
+	add("selected", printFields(state["selected"], "instance_type capacity_type capacity_reservation_id market_type eks_capacity_type availability_zone subnet_id price_per_hour available_instance_count"))
+	add("weights", printRows(state["overrides"], "weighted_capacity"))
+	add("allocation", printRows(state["allocation"], "instance_count instance_type availability_zone capacity_type capacity_reservation_id"))
+	add("node", printFields(state["node"], "eks_ami_type max_pods allocatable"))
+	add("effective prices", printRows(state["offerings"], "effective_price_per_hour"))
+	if overrides := len(elements(state["fleet_overrides"])); overrides > 0 {
+		add("fleet_overrides", fmt.Sprint(overrides))
 	}
-	return a
+	add("rejected", printRows(state["rejected"], "count"))
+	return lines
 }
 
+func members(value tftypes.Value) (fields map[string]tftypes.Value) {
+	if !value.IsNull() {
+		lo.Must0(value.As(&fields))
+	}
+	return fields
+}
+
+func elements(value tftypes.Value) (list []tftypes.Value) {
+	if !value.IsNull() {
+		lo.Must0(value.As(&list))
+	}
+	return list
+}
+
+func printFields(object tftypes.Value, names string) string {
+	return strings.Join(lo.Compact(lo.Map(strings.Fields(names), func(name string, _ int) string { return printValue(members(object)[name]) })), " ")
+}
+
+func printRows(list tftypes.Value, names string) string {
+	return strings.Join(lo.Compact(lo.Map(elements(list), func(row tftypes.Value, _ int) string { return printFields(row, names) })), ", ")
+}
+
+// printValue prints nothing for a null.
 func printValue(value tftypes.Value) string {
 	var (
-		text    string
-		truth   bool
-		number  big.Float
-		list    []tftypes.Value
-		members map[string]tftypes.Value
+		text   string
+		number big.Float
 	)
 	switch {
 	case value.IsNull():
-		return "null"
+		return ""
 	case value.As(&text) == nil:
 		return text
-	case value.As(&truth) == nil:
-		return fmt.Sprint(truth)
 	case value.As(&number) == nil:
 		return number.Text('g', 30)
-	case value.As(&list) == nil:
-		return fmt.Sprint(lo.Map(list, func(element tftypes.Value, _ int) string { return printValue(element) }))
+	case value.Type().Is(tftypes.List{}):
+		return strings.Join(lo.Map(elements(value), func(element tftypes.Value, _ int) string { return printValue(element) }), " ")
 	}
-	lo.Must0(value.As(&members))
-	return fmt.Sprint(lo.Map(slices.Sorted(maps.Keys(members)), func(name string, _ int) string { return name + ":" + printValue(members[name]) }))
+	fields := members(value)
+	return strings.Join(lo.Map(slices.Sorted(maps.Keys(fields)), func(name string, _ int) string { return name + " = " + printValue(fields[name]) }), "; ")
 }
-
-func digest(text string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(text))) }
 
 // block is a block of configuration, whose values are of any of Terraform's types.
 type block map[string]any

@@ -162,7 +162,7 @@ func TestAccWorkload_validate(t *testing.T) {
 		"so target_capacity cannot":   "target_capacity = 3" + running("", fortyPods),
 		"is not about instance types": accountBlock("requirement", `key = "team"; operator = "Exists"`),
 	}
-	run := acctest.New(t, acctest.Offline).Validate(offeringsByName(lo.MapKeys(mistakes, func(_, message string) string { return "b" + digest(message) })))
+	run := acctest.New(t, acctest.Offline).Validate(offeringsByName(lo.MapKeys(mistakes, func(_, message string) string { return fmt.Sprintf("b%x", message) })))
 	for message := range mistakes {
 		run.FailedWith(message)
 	}
