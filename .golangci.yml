@@ -54,87 +54,75 @@ linters:
           deny: &upward
             - { pkg: github.com/ec2capacity/terraform-provider-ec2capacity/internal, desc: imports point down the layers only }
           allow:
+            - &wording github.com/ec2capacity/terraform-provider-ec2capacity/internal/wording
             - &engine github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine
             - &inventory github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory
             - &awsapi github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi
             - &snapshot github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot
-            - &keep github.com/ec2capacity/terraform-provider-ec2capacity/internal/keep
+            - &choose github.com/ec2capacity/terraform-provider-ec2capacity/internal/choose
             - &rank github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank
             - &filter github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter
+            - &resolve github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve
+            - &query github.com/ec2capacity/terraform-provider-ec2capacity/internal/query
             - &node github.com/ec2capacity/terraform-provider-ec2capacity/internal/node
             - &shortage github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage
             - &capacity github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity
+        wording:
+          files: ["**/internal/wording/*.go", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow: [*engine, *inventory, *awsapi, *snapshot, *choose, *rank, *filter, *resolve, *query, *node, *shortage, *capacity]
         engine:
           files: ["**/internal/engine/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow:
-            - *inventory
-            - *awsapi
-            - *snapshot
-            - *keep
-            - *rank
-            - *filter
-            - *node
-            - *shortage
-            - *capacity
+          allow: [*inventory, *awsapi, *snapshot, *choose, *rank, *filter, *resolve, *query, *node, *shortage, *capacity]
         inventory:
           files: ["**/internal/inventory/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow:
-            - *awsapi
-            - *snapshot
-            - *node
-            - *shortage
-            - *capacity
+          allow: [*awsapi, *snapshot, *query, *node, *shortage, *capacity]
         sources:
           files: ["**/internal/awsapi/*.go", "**/internal/snapshot/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow:
-            - *node
-            - *shortage
-            - *capacity
-        keep:
-          files: ["**/internal/keep/*.go", "!$test"]
+          allow: [*query, *node, *shortage, *capacity]
+        choose:
+          files: ["**/internal/choose/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow:
-            - *rank
-            - *filter
-            - *node
-            - *shortage
-            - *capacity
+          allow: [*rank, *filter, *resolve, *query, *node, *shortage, *capacity]
         rank:
           files: ["**/internal/rank/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow:
-            - *filter
-            - *node
-            - *shortage
-            - *capacity
+          allow: [*filter, *resolve, *query, *node, *shortage, *capacity]
         filter:
           files: ["**/internal/filter/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow:
-            - *node
-            - *shortage
-            - *capacity
+          allow: [*resolve, *query, *node, *shortage, *capacity]
+        resolve:
+          files: ["**/internal/resolve/*.go", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow: [*query, *node, *shortage, *capacity]
+        query:
+          files: ["**/internal/query/*.go", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow: [*node, *shortage, *capacity]
         arithmetic:
           files: ["**/internal/node/*.go", "**/internal/shortage/*.go", "!$test"]
           list-mode: lax
           deny: *upward
-          allow:
-            - *capacity
+          allow: [*capacity]
         vocabulary:
           files: ["**/internal/capacity/*.go", "!$test"]
           list-mode: lax
           deny: *upward
         pure:
-          files: ["**/internal/keep/*.go", "**/internal/rank/*.go", "**/internal/filter/*.go", "**/internal/node/*.go", "**/internal/shortage/*.go", "**/internal/capacity/*.go", "!$test"]
+          files: ["**/internal/choose/*.go", "**/internal/resolve/*.go", "**/internal/rank/*.go", "**/internal/filter/*.go", "**/internal/node/*.go", "**/internal/shortage/*.go", "**/internal/capacity/*.go", "!$test"]
           deny:
             - { pkg: os, desc: this package does no I/O }
             - { pkg: net, desc: this package does no I/O }

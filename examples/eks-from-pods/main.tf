@@ -38,7 +38,6 @@ data "ec2capacity_offerings" "this" {
   keep {
     cluster_name              = var.cluster_name
     node_group_name           = "${local.name_prefix}*"
-    adopt                     = true
     switch_at_savings_percent = var.switch_at_savings_percent
   }
 }

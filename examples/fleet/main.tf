@@ -25,7 +25,6 @@ data "ec2capacity_offerings" "this" {
   target_capacity         = var.total_vcpus
 
   # While the list is null, the block is ignored and the choice is fresh.
-  # There is no adopt here, since a list names no object to look up.
   keep {
     instance_types            = local.deployed_types
     switch_at_savings_percent = var.switch_at_savings_percent

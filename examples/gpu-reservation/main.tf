@@ -27,7 +27,6 @@ data "ec2capacity_offerings" "this" {
   keep {
     # Not aws_launch_template.this.name: that reference would be a cycle.
     launch_template_name      = var.name
-    adopt                     = true
     switch_at_savings_percent = var.switch_at_savings_percent
   }
 }

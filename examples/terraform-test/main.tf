@@ -2,10 +2,9 @@ data "ec2capacity_offerings" "this" {
   min_vcpus      = 4
   min_memory_gib = var.min_memory_gib
 
-  # A block that names nothing is ignored, but adopt needs an object to look up.
+  # A block that names nothing is ignored.
   keep {
     launch_template_name      = var.hold ? var.name : null
-    adopt                     = var.hold
     switch_at_savings_percent = var.switch_at_savings_percent
   }
 }

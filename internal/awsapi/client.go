@@ -24,39 +24,17 @@ import (
 	"github.com/samber/lo"
 	"golang.org/x/net/http/httpproxy"
 	"golang.org/x/time/rate"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
-// Config says how to reach AWS. Whatever is unset comes from the SDK's
-// environment variables and shared files.
-type Config struct {
-	Region, Profile             string
-	AccessKey, SecretKey, Token string
-	SharedConfigFiles           []string
-	SharedCredentialsFiles      []string
-	WebIdentity                 *WebIdentity
-	// AssumeRoles are assumed in order, each with the credentials of the one before.
-	AssumeRoles []Role
-
-	// Now is the local time, which counts until AWS has given its own.
-	Now time.Time
-	// ReadTimeout is how long the caller will wait, from which it follows when a try is overdue.
-	ReadTimeout time.Duration
-	// MaxRetries is nil for the default, under which throttling is waited out.
-	MaxRetries *int64
-	// MaxBackoff is the longest wait before a retry, and 0 for the default.
-	MaxBackoff time.Duration
-	// RetryMode is standard or adaptive.
-	RetryMode    string
-	CABundleFile string
-	// HTTPProxy and HTTPSProxy are nil to follow the environment, and empty for no proxy.
-	HTTPProxy, HTTPSProxy *string
-	NoProxy               string
-	FIPS, DualStack       *bool
-	Endpoints             Endpoints
-	PricingRegion         string
-	// Version is the provider's, for the user agent.
-	Version string
-}
+// Config and its parts are declared with their arguments.
+type (
+	Config      = query.Connection
+	Role        = query.Role
+	WebIdentity = query.WebIdentity
+	Endpoints   = query.Endpoints
+)
 
 // Client makes the calls. It is safe for concurrent use, and keeps no answers.
 type Client struct {
@@ -77,7 +55,7 @@ type Client struct {
 func New(ctx context.Context, c Config) (*Client, error) {
 	client := &Client{endpoints: c.Endpoints, pricingRegion: c.PricingRegion, secrets: &secrets{}}
 	client.paces.limiters, client.clock.local = map[call]*rate.Limiter{}, cmp.Or(c.Now, time.Now())
-	if err := c.WebIdentity.check(); err != nil {
+	if err := checkWebIdentity(c.WebIdentity); err != nil {
 		return nil, err
 	}
 	options, err := client.loadOptions(c)

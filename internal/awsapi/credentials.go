@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
@@ -19,21 +18,7 @@ import (
 	"github.com/samber/lo"
 )
 
-// Role is an IAM role to assume.
-type Role struct {
-	ARN, SessionName, ExternalID, SourceIdentity, Policy string
-	Duration                                             time.Duration
-	PolicyARNs, TransitiveTagKeys                        []string
-	Tags                                                 map[string]string
-}
-
-// WebIdentity is a role to assume with an OIDC token, given as text or as a file.
-type WebIdentity struct {
-	Role
-	Token, TokenFile string
-}
-
-func (w *WebIdentity) check() error {
+func checkWebIdentity(w *WebIdentity) error {
 	switch {
 	case w == nil:
 		return nil

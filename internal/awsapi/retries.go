@@ -17,11 +17,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/samber/lo"
 	"golang.org/x/time/rate"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
 const (
-	// DefaultMaxRetries is the same as in hashicorp/aws.
-	DefaultMaxRetries = 25
 	// maxBackoff lets the default retries end well inside the default read timeout.
 	maxBackoff = 2 * time.Second
 	// longestFirstTry is many times what a full page takes.
@@ -39,7 +39,7 @@ type retryPolicy struct {
 
 func newRetryPolicy(c Config, loaded aws.Config) retryPolicy {
 	// A quarter of the read's time leaves room for a second and a third try.
-	policy := retryPolicy{maxRetries: DefaultMaxRetries, firstLimit: min(cmp.Or(c.ReadTimeout/4, longestFirstTry), longestFirstTry)}
+	policy := retryPolicy{maxRetries: query.DefaultMaxRetries, firstLimit: min(cmp.Or(c.ReadTimeout/4, longestFirstTry), longestFirstTry)}
 	switch {
 	case c.MaxRetries != nil:
 		policy.maxRetries, policy.countsThrottling = int(*c.MaxRetries), true

@@ -14,11 +14,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 )
 
-// Endpoints holds URLs that replace AWS's own.
-type Endpoints struct {
-	EC2, Pricing, EKS, AutoScaling, STS, CloudTrail, ServiceQuotas, SpotAdvisor string
-}
-
 // override applies a custom URL. The SDK refuses one together with FIPS or
 // dual-stack, so the URL wins, as it does in hashicorp/aws.
 func override(base **string, fips *aws.FIPSEndpointState, dualStack *aws.DualStackEndpointState, url string) {

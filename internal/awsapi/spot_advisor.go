@@ -16,10 +16,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
-
-// SpotAdvisorURL is the public file behind AWS's Spot Instance Advisor page.
-const SpotAdvisorURL = "https://spot-bid-advisor.s3.amazonaws.com/spot-advisor-data.json"
 
 // SpotAdvisor holds the interruption bands of every region.
 type SpotAdvisor struct {
@@ -52,7 +50,7 @@ func (a *SpotAdvisor) Rates(region string, platform capacity.Platform) capacity.
 // SpotAdvisor downloads the Spot Advisor file, with the retries of any other
 // call. The request carries no credentials.
 func (c *Client) SpotAdvisor(ctx context.Context) (*SpotAdvisor, error) {
-	started, address := time.Now(), cmp.Or(c.endpoints.SpotAdvisor, SpotAdvisorURL)
+	started, address := time.Now(), cmp.Or(c.endpoints.SpotAdvisor, query.SpotAdvisorURL)
 	ctx = begin(ctx, call{})
 	var advisor *SpotAdvisor
 	tries := c.newAttempts()

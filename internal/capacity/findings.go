@@ -1,6 +1,11 @@
 package capacity
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/samber/lo"
+)
 
 // WarningKind says what a warning is about. Code tells warnings apart by their
 // kind, and never by their text. Each package declares the kinds that it raises.
@@ -32,4 +37,15 @@ func (e *ArgumentError) Error() string { return e.Argument + ": " + e.Message }
 // InvalidArgument makes an ArgumentError.
 func InvalidArgument(argument, format string, values ...any) error {
 	return &ArgumentError{Argument: argument, Message: fmt.Sprintf(format, values...)}
+}
+
+// Sentence turns the text of a Go error into a sentence. A first word that is a name keeps its case.
+func Sentence(text string) string {
+	if first, _, _ := strings.Cut(text, " "); !strings.ContainsAny(first, `._-:/"0123456789`) && first == strings.ToLower(first) {
+		text = lo.Capitalize(first) + text[len(first):]
+	}
+	if strings.HasSuffix(text, "?") {
+		return text
+	}
+	return strings.TrimSuffix(text, ".") + "."
 }

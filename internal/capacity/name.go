@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -84,4 +85,9 @@ func Matching(patterns []string, types []*InstanceType) []*InstanceType {
 		}
 	}
 	return lo.Uniq(matching)
+}
+
+// NoSuchType says that the catalog lacks a type, in words that can follow "is".
+func (c *Catalog) NoSuchType(name string) string {
+	return fmt.Sprintf("not an instance type of %s; the nearest name is %s", c.Region, Nearest(name, Names(c.Types)))
 }

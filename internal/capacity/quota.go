@@ -21,3 +21,8 @@ var quotaClasses = map[string]QuotaClass{
 
 // QuotaClass returns the class that the type counts against, or "" if unknown.
 func (p NameParts) QuotaClass() QuotaClass { return quotaClasses[p.Category] }
+
+// Quota returns the one that an offering's instances count against.
+func (o *Offering) Quota() Quota {
+	return Quota{Class: o.InstanceType.QuotaClass(), Market: o.CapacityType}
+}

@@ -73,3 +73,6 @@ func Nearest(text string, candidates []string) string {
 	}
 	return best
 }
+
+// Markdown lists the words for the manual.
+func (v Vocabulary[W]) Markdown() string { return "`" + strings.Join(Strings(v.Words), "`, `") + "`" }

@@ -14,8 +14,8 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 )
 
@@ -25,13 +25,6 @@ const (
 	NoBlockTypes      capacity.WarningKind = "no_block_types"
 )
 
-// BlocksQuery is a search for Capacity Blocks in some regions.
-type BlocksQuery struct {
-	filter.Criteria
-	capacity.BlockTerms
-	RegionScope
-}
-
 // BlocksAnswer is what is for sale, and what could not be searched.
 type BlocksAnswer struct {
 	Blocks []rank.Block
@@ -39,6 +32,8 @@ type BlocksAnswer struct {
 	Searched map[string][]string
 	// Unknown maps a region, or a region and a type joined by a slash, to the reason.
 	Unknown map[string]string
+	// Skipped holds the regions that could not be read.
+	Skipped []UnreadableRegion
 	// NotEnabled holds the regions that the default leaves out. Nearly every account has some, so they would keep Unknown from ever being empty.
 	NotEnabled []string
 	// Currency is empty where nothing read says what it is.
@@ -47,36 +42,30 @@ type BlocksAnswer struct {
 }
 
 // CapacityBlocks answers ec2capacity_capacity_blocks.
-func CapacityBlocks(ctx context.Context, facts *inventory.Inventory, providerRegion string, query *BlocksQuery) (*BlocksAnswer, error) {
+func CapacityBlocks(ctx context.Context, facts *inventory.Inventory, providerRegion string, q *query.Blocks) (*BlocksAnswer, error) {
 	if facts.Offline() {
 		return nil, &inventory.FetchError{Need: inventory.Need{What: inventory.BlockOfferings}, Region: providerRegion, Err: inventory.ErrOffline}
 	}
-	set, err := query.resolve(ctx, facts, providerRegion)
+	set, err := regionScope{q.RegionScope}.resolve(ctx, facts, providerRegion)
 	if err != nil {
 		return nil, err
 	}
-	terms, err := termsAt(set.home.Now(), query.BlockTerms)
+	terms, err := termsAt(set.home.Now(), q.BlockTerms)
 	if err != nil {
 		return nil, err
 	}
-	criteria := query.ForBlocks()
-	criteria.AcrossRegions = true
-	found, err := surveyRegions(ctx, set, query.SkipUnreadable, func(ctx context.Context, region string) (*regionBlocks, error) {
-		return searchRegion(ctx, facts.Region(region), criteria, terms)
+	found, err := surveyRegions(ctx, set, q.SkipUnreadable, func(ctx context.Context, region string) (*regionBlocks, error) {
+		return searchRegion(ctx, facts.Region(region), &q.Types, terms)
 	})
 	if err != nil {
 		return nil, err
 	}
 
-	answer := &BlocksAnswer{Searched: map[string][]string{}, Unknown: map[string]string{}}
-	unread := found.unreadable
-	if len(query.Regions) == 0 {
+	answer := &BlocksAnswer{Searched: map[string][]string{}, Unknown: map[string]string{}, Skipped: found.unreadable}
+	if len(q.Regions) == 0 {
 		answer.NotEnabled = set.passedOver
 	} else {
-		unread = slices.Concat(unread, notEnabledRegions(set.passedOver))
-	}
-	for _, u := range unread {
-		answer.Unknown[u.Region] = u.Reason
+		answer.Unknown = lo.SliceToMap(set.passedOver, func(region string) (string, string) { return region, NotEnabled })
 	}
 	for _, region := range slices.Sorted(maps.Keys(found.lacking)) {
 		answer.Unknown[region] = found.lacking[region] + " names something that the region lacks"
@@ -95,7 +84,7 @@ func CapacityBlocks(ctx context.Context, facts *inventory.Inventory, providerReg
 		warnings = append(warnings, slices.Concat(in.answer.warnings, unsearchedWarnings(in.region, in.answer.unsearched)))
 	}
 	slices.SortFunc(answer.Blocks, rank.CompareBlocks)
-	answer.Warnings = slices.Concat(found.warnings, answer.Warnings, mergeWarnings(warnings))
+	answer.Warnings = slices.Concat(set.warnings, answer.Warnings, mergeWarnings(warnings))
 	if lo.EveryBy(found.answers, func(in inRegion[*regionBlocks]) bool { return len(in.answer.searched)+len(in.answer.unsearched) == 0 }) {
 		answer.Warnings = append(answer.Warnings, NoBlockTypes.Warn("No matching type is sold as Capacity Blocks",
 			"None of the types that pass the filters is sold as Blocks in the regions that were read. Only some P and Trn types are. Widen the filters or the regions."))
@@ -129,16 +118,12 @@ type regionBlocks struct {
 }
 
 // searchRegion takes one type after another, since the region's rate limit would queue them anyway.
-func searchRegion(ctx context.Context, region *inventory.Region, criteria *filter.Criteria, terms capacity.BlockTerms) (*regionBlocks, error) {
-	site, err := readSite(ctx, region, criteria)
+func searchRegion(ctx context.Context, region *inventory.Region, q *query.Types, terms capacity.BlockTerms) (*regionBlocks, error) {
+	criteria, shortlist, err := shortlistTypes(ctx, region, q, catalogFor(region, &query.Offerings{Types: *q}))
 	if err != nil {
 		return nil, err
 	}
-	shortlist, err := criteria.Shortlist(site)
-	if err != nil {
-		return nil, err
-	}
-	found := &regionBlocks{unsearched: map[string]string{}, warnings: shortlist.Warnings}
+	found := &regionBlocks{unsearched: map[string]string{}, warnings: criteria.Warnings}
 	// Once the region itself has refused, further searches would only be refused too.
 	var refusal string
 	for _, t := range lo.Filter(shortlist.Types, func(t *capacity.InstanceType, _ int) bool { return t.SoldAsBlock() }) {

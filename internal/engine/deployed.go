@@ -9,56 +9,82 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/keep"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 )
 
-// lookups says how to find each kind of object that keep looks up.
-var lookups = map[*keep.Target]func(*finder, context.Context) (*keep.Deployed, error){
-	keep.AutoScalingGroup: (*finder).autoScalingGroup,
-	keep.NodeGroup:        (*finder).nodeGroup,
-	keep.LaunchTemplate:   (*finder).launchTemplate,
-	keep.Instance:         (*finder).instance,
+// lookups has, for each kind of object, the function that finds one and fills in its record. It returns nil if there is none.
+var lookups = map[capacity.ObjectKind]func(*finder, context.Context) (*capacity.Deployed, error){
+	capacity.AutoScalingGroupKind: (*finder).autoScalingGroup,
+	capacity.NodeGroupKind:        (*finder).nodeGroup,
+	capacity.LaunchTemplateKind:   (*finder).launchTemplate,
+	capacity.InstanceKind:         (*finder).instance,
+	capacity.TypeListKind:         (*finder).typeList,
 }
 
 // finder looks up the object that a keep block names.
 type finder struct {
 	region   *inventory.Region
-	request  *keep.Request
+	keep     *query.Keep
 	argument string
 	// subnetIDs is those that the data source was given.
 	subnetIDs []string
 	// search is how the name matched.
-	search keep.Search
+	search resolve.Search
 	// owners are the tags that mark the object's instances.
 	owners []inventory.Tag
 }
 
-// findDeployed returns the choice that the object holds, if there is such an object.
-func findDeployed(ctx context.Context, region *inventory.Region, query *OfferingsQuery, withInstances bool) (keep.Found, error) {
-	if !query.Keep.LookedUp {
-		return keep.Found{Deployed: &keep.Deployed{InstanceTypes: query.Keep.InstanceTypes}}, nil
+// object is the outcome of looking up what a keep block names.
+type object struct {
+	// deployed is nil if there is no such object.
+	deployed *capacity.Deployed
+	search   resolve.Search
+	// reservation is the one that it targets, if reservations are wanted.
+	reservation *capacity.Reservation
+}
+
+func findDeployed(ctx context.Context, region *inventory.Region, q *query.Offerings) (found object, err error) {
+	if q.Keep == nil {
+		return found, nil
 	}
-	f := &finder{region: region, request: query.Keep, argument: "keep." + query.Keep.Argument}
-	if query.Keep.Name.IsPattern() {
-		subnets, err := readSubnets(ctx, region, query.Place)
+	f := &finder{region: region, keep: q.Keep, argument: "keep." + q.Keep.Argument()}
+	if q.Keep.Name.IsPattern() {
+		subnets, err := readSubnets(ctx, region, q.Place)
 		if err != nil {
-			return keep.Found{}, err
+			return found, err
 		}
-		f.subnetIDs = query.Place.MatchingSubnetIDs(subnets)
+		f.subnetIDs = resolve.MatchingSubnetIDs(q.Place, subnets)
 	}
-	deployed, err := lookups[query.Keep.Target](f, ctx)
-	if err == nil && deployed != nil && withInstances {
-		var owned []capacity.Instance
-		owned, err = region.InstancesOf(ctx, f.argument, f.owners...)
-		deployed.Instances = append(deployed.Instances, owned...)
+	found.deployed, err = lookups[q.Keep.Kind](f, ctx)
+	if found.search = f.search; err != nil || found.deployed == nil {
+		return found, err
 	}
-	return keep.Found{Deployed: deployed, Search: f.search}, err
+	reserved := resolve.PurchaseOf(q, resolve.Facts{Deployed: found.deployed}).Wants(capacity.Reserved)
+	var tasks steps
+	tasks.add(reserved || q.CheckQuotas, func(ctx context.Context) error {
+		launched, err := region.InstancesOf(ctx, f.argument, f.owners...)
+		found.deployed.Instances = append(found.deployed.Instances, launched...)
+		return err
+	})
+	tasks.add(reserved && found.deployed.Purchase.TargetsReservation(), func(ctx context.Context) (err error) {
+		found.reservation, err = targetedReservation(ctx, region, found.deployed, f.argument)
+		return err
+	})
+	err = inventory.Together(ctx, tasks...)
+	return found, err
+}
+
+func (f *finder) typeList(context.Context) (*capacity.Deployed, error) {
+	return &capacity.Deployed{InstanceTypes: f.keep.InstanceTypes}, nil
 }
 
 // pick returns the newest of the objects that the keep block names.
-func pick[T any](f *finder, objects []T, identify func(T) keep.Identity) (T, bool) {
-	f.search = f.request.Search(lo.Map(objects, func(object T, _ int) keep.Identity { return identify(object) }), f.subnetIDs)
+func pick[T any](f *finder, objects []T, identify func(T) resolve.Identity) (T, bool) {
+	f.search = resolve.Find(f.keep, lo.Map(objects, func(object T, _ int) resolve.Identity { return identify(object) }), f.subnetIDs)
 	newest, found := lo.First(f.search.Matches)
 	return lo.Find(objects, func(object T) bool {
 		identity := identify(object)
@@ -66,44 +92,49 @@ func pick[T any](f *finder, objects []T, identify func(T) keep.Identity) (T, boo
 	})
 }
 
-func (f *finder) autoScalingGroup(ctx context.Context) (*keep.Deployed, error) {
+func (f *finder) autoScalingGroup(ctx context.Context) (*capacity.Deployed, error) {
 	groups, err := f.region.AutoScalingGroups(ctx, f.argument)
 	groups = lo.Reject(groups, func(g capacity.AutoScalingGroup, _ int) bool { return g.Deleting })
-	group, found := pick(f, groups, func(g capacity.AutoScalingGroup) keep.Identity {
-		return keep.Identity{Name: g.Name, Created: g.Created, Tags: g.Tags, SubnetIDs: g.SubnetIDs}
+	group, found := pick(f, groups, func(g capacity.AutoScalingGroup) resolve.Identity {
+		return resolve.Identity{Name: g.Name, Created: g.Created, Tags: g.Tags, SubnetIDs: g.SubnetIDs}
 	})
 	if !found {
 		return nil, err
 	}
 	f.owners = []inventory.Tag{{Key: capacity.AutoScalingGroupTag, Value: group.Name}}
-	deployed := &keep.Deployed{Name: group.Name, InstanceTypes: group.InstanceTypes, Weights: group.Weights, Markets: group.Markets, Size: &group.Size}
+	deployed := &capacity.Deployed{Name: group.Name, InstanceTypes: group.InstanceTypes, Weights: group.Weights, Size: &group.Size, Purchase: group.Purchase()}
 	switch {
-	case len(group.InstanceTypes) > 0:
-		err = f.followForAdopt(ctx, deployed, cmp.Or(group.OwnTemplates[group.InstanceTypes[0]], group.Template))
-	case group.AttributeBased:
+	case len(group.InstanceTypes) == 0 && group.AttributeBased:
 		return deployed, f.unreadable(attributeBased)
-	case group.Template == capacity.TemplateRef{}:
+	case len(group.InstanceTypes) == 0 && group.Template == capacity.TemplateRef{}:
 		return deployed, f.unreadable("uses a launch configuration, which keep does not read")
-	default:
-		err = f.follow(ctx, deployed, group.Template)
 	}
-	if f.request.Adopt {
-		deployed.AdoptTargets(group.ReservationTargets)
+	if err := f.follow(ctx, deployed, cmp.Or(group.OwnTemplates[lo.FirstOrEmpty(group.InstanceTypes)], group.Template)); err != nil {
+		return nil, err
 	}
-	return deployed, err
+	// The reservations that the group itself targets take the place of its template's. With several, it is tied to none.
+	switch targets := group.ReservationTargets; {
+	case len(targets) > 1:
+		deployed.Target("", "")
+	case len(targets) == 1 && strings.HasPrefix(targets[0], "arn:"):
+		deployed.Target("", targets[0])
+	case len(targets) == 1:
+		deployed.Target(targets[0], "")
+	}
+	return deployed, nil
 }
 
 // abandoned holds the states of a node group that will never run again.
 var abandoned = []string{"DELETING", "DELETE_FAILED", "CREATE_FAILED"}
 
-func (f *finder) nodeGroup(ctx context.Context) (*keep.Deployed, error) {
-	cluster, names := f.request.Cluster, []string{string(f.request.Name)}
-	if f.request.Name.IsPattern() {
+func (f *finder) nodeGroup(ctx context.Context) (*capacity.Deployed, error) {
+	cluster, names := f.keep.Cluster, []string{string(f.keep.Name)}
+	if f.keep.Name.IsPattern() {
 		all, err := f.region.NodeGroupNames(ctx, cluster, f.argument)
 		if err != nil {
 			return nil, err
 		}
-		names = lo.Filter(all, func(name string, _ int) bool { return f.request.Names(name) })
+		names = lo.Filter(all, func(name string, _ int) bool { return f.keep.Names(name) })
 	}
 	groups, err := inventory.Each(ctx, names, func(ctx context.Context, name string) (*capacity.NodeGroup, error) {
 		return f.region.NodeGroup(ctx, cluster, name, f.argument)
@@ -112,8 +143,8 @@ func (f *finder) nodeGroup(ctx context.Context) (*keep.Deployed, error) {
 		return nil, err
 	}
 	groups = lo.Filter(groups, func(g *capacity.NodeGroup, _ int) bool { return g != nil && !slices.Contains(abandoned, g.Status) })
-	group, found := pick(f, groups, func(g *capacity.NodeGroup) keep.Identity {
-		return keep.Identity{Name: g.Name, Created: g.Created, Tags: g.Tags, SubnetIDs: g.SubnetIDs}
+	group, found := pick(f, groups, func(g *capacity.NodeGroup) resolve.Identity {
+		return resolve.Identity{Name: g.Name, Created: g.Created, Tags: g.Tags, SubnetIDs: g.SubnetIDs}
 	})
 	if !found {
 		return nil, f.suggestNodeGroups(ctx)
@@ -121,78 +152,69 @@ func (f *finder) nodeGroup(ctx context.Context) (*keep.Deployed, error) {
 	f.owners = lo.Map(group.AutoScalingGroups, func(name string, _ int) inventory.Tag {
 		return inventory.Tag{Key: capacity.AutoScalingGroupTag, Value: name}
 	})
-	deployed := &keep.Deployed{
+	deployed := &capacity.Deployed{
 		Name: group.Name, InstanceTypes: group.InstanceTypes, Size: &group.Size,
-		EKSCapacityType: cmp.Or(group.CapacityType, "ON_DEMAND"), AMIType: group.AMIType, DataVolumeGiB: group.DiskSizeGiB,
-	}
-	if len(group.InstanceTypes) > 0 || group.Template == (capacity.TemplateRef{}) {
-		return deployed, f.followForAdopt(ctx, deployed, group.Template)
+		Purchase: new(capacity.PurchaseAs(group.CapacityType)), AMIType: group.AMIType, DataVolumeGiB: group.DiskSizeGiB,
 	}
 	return deployed, f.follow(ctx, deployed, group.Template)
 }
 
 // suggestNodeGroups looks for near misses. An exact name has never needed the permission to list, so a denial only costs the hint.
 func (f *finder) suggestNodeGroups(ctx context.Context) error {
-	names, err := f.region.NodeGroupNames(ctx, f.request.Cluster, f.argument)
+	names, err := f.region.NodeGroupNames(ctx, f.keep.Cluster, f.argument)
 	if inventory.DeniedAction(err) != "" {
 		return nil
 	}
-	f.search.NearMisses = f.request.NearMisses(names)
+	f.search.NearMisses = resolve.NearMisses(f.keep, names)
 	return err
 }
 
-func (f *finder) launchTemplate(ctx context.Context) (*keep.Deployed, error) {
+func (f *finder) launchTemplate(ctx context.Context) (*capacity.Deployed, error) {
 	templates, err := f.region.LaunchTemplates(ctx, f.argument)
-	template, found := pick(f, templates, func(t capacity.LaunchTemplate) keep.Identity {
-		return keep.Identity{Name: t.Name, Created: t.Created, Tags: t.Tags}
+	template, found := pick(f, templates, func(t capacity.LaunchTemplate) resolve.Identity {
+		return resolve.Identity{Name: t.Name, Created: t.Created, Tags: t.Tags}
 	})
 	if !found {
 		return nil, err
 	}
 	f.owners = []inventory.Tag{{Key: capacity.LaunchTemplateTag, Value: template.ID}}
-	deployed := &keep.Deployed{Name: template.Name}
+	deployed := &capacity.Deployed{Name: template.Name, Purchase: new(capacity.PurchaseAs(""))}
 	return deployed, f.follow(ctx, deployed, capacity.TemplateRef{ID: template.ID, Version: "$Latest"})
 }
 
-func (f *finder) instance(ctx context.Context) (*keep.Deployed, error) {
+func (f *finder) instance(ctx context.Context) (*capacity.Deployed, error) {
 	all, err := f.region.Instances(ctx, f.argument)
-	instance, found := pick(f, lo.Reject(all, func(i capacity.Instance, _ int) bool { return i.Gone() }), func(i capacity.Instance) keep.Identity {
-		return keep.Identity{ID: i.ID, Name: i.Tags[capacity.NameTag], Tags: i.Tags}
+	instance, found := pick(f, lo.Reject(all, func(i capacity.Instance, _ int) bool { return i.Gone() }), func(i capacity.Instance) resolve.Identity {
+		return resolve.Identity{ID: i.ID, Name: i.Tags[capacity.NameTag], Tags: i.Tags}
 	})
 	if !found {
 		return nil, err
 	}
 	if matches := f.search.Matches; len(matches) > 1 {
-		ids := lo.Map(lo.Slice(matches, 0, 5), func(i keep.Identity, _ int) string { return i.ID })
+		ids := lo.Map(lo.Slice(matches, 0, 5), func(i resolve.Identity, _ int) string { return i.ID })
 		return nil, capacity.InvalidArgument(f.argument, "%d instances have the Name %q (%s), so there is no telling which to keep. Give yours a Name of its own, or set keep.tags.",
-			len(matches), f.request.Name, strings.Join(ids, ", "))
+			len(matches), f.keep.Name, strings.Join(ids, ", "))
 	}
-	return keep.FromInstance(instance), nil
+	return instance.Deployed(), nil
 }
 
-// follow adds what the object's launch template fixes.
-func (f *finder) follow(ctx context.Context, deployed *keep.Deployed, ref capacity.TemplateRef) error {
-	version, err := f.region.TemplateVersion(ctx, ref, f.argument)
-	if err != nil {
-		return err
-	}
-	if version.AttributeBased {
-		return f.unreadable(attributeBased)
-	}
-	deployed.FromTemplate(*version)
-	return nil
-}
-
-// followForAdopt adds the reservation and the disk from the template of a group that has its own list.
-func (f *finder) followForAdopt(ctx context.Context, deployed *keep.Deployed, ref capacity.TemplateRef) error {
-	if !f.request.Adopt || ref == (capacity.TemplateRef{}) {
+// follow adds what the object's launch template fixes. A group with a list of its own can do without a template that has been deleted.
+func (f *finder) follow(ctx context.Context, deployed *capacity.Deployed, ref capacity.TemplateRef) error {
+	if ref == (capacity.TemplateRef{}) {
 		return nil
 	}
+	ownList := len(deployed.InstanceTypes) > 0
 	version, err := f.region.TemplateVersion(ctx, ref, f.argument)
-	if err != nil {
-		return lo.Ternary(inventory.IsDeletedTemplate(err), nil, err)
+	switch {
+	case err != nil:
+		return lo.Ternary(ownList && inventory.IsDeletedTemplate(err), nil, err)
+	case version.AttributeBased && !ownList:
+		return f.unreadable(attributeBased)
 	}
-	deployed.AdoptTemplate(*version)
+	deployed.LaunchFrom(*version)
+	if deployed.AMIType != "" {
+		deployed.DataVolumeGiB = cmp.Or(deployed.DataVolumeGiB, node.DataVolumeGiB(*version, node.FamilyOfAMIType(deployed.AMIType)))
+	}
 	return nil
 }
 
@@ -200,8 +222,27 @@ const attributeBased = "uses attribute-based selection (instance_requirements), 
 
 // unreadable fails the plan, unless the user asks to start over. Otherwise a running object would be taken for a new one.
 func (f *finder) unreadable(why string) error {
-	if f.request.Reselect {
+	if f.keep.Reselect {
 		return nil
 	}
-	return capacity.InvalidArgument(f.argument, "The %s %s. To move it to a list from this data source, set reselect = true for one apply.", f.request.Object(), why)
+	return capacity.InvalidArgument(f.argument, "The %s %s. To move it to a list from this data source, set reselect = true for one apply.", f.keep.Object(), why)
+}
+
+// targetedReservation returns the one that an object names, or a member of its type in the group that it names, or nil.
+// An active member comes before one that is yet to begin.
+func targetedReservation(ctx context.Context, region *inventory.Region, deployed *capacity.Deployed, argument string) (*capacity.Reservation, error) {
+	own := deployed.Purchase
+	all, err := region.Reservations(ctx, argument)
+	if err != nil {
+		return nil, err
+	}
+	rules := query.ReservationRules{Selectors: []query.ReservationSelector{{ID: own.ReservationID, GroupARN: own.ReservationGroupARN}}}
+	targeted := func(r *capacity.Reservation) bool {
+		return rules.Selects(r) && (own.ReservationID != "" || ((r.State == "active" || r.State == "scheduled") && slices.Contains(deployed.InstanceTypes, r.InstanceType)))
+	}
+	// A denial is reported later, by readHeldGroup.
+	groups, err := region.ReservationGroups(ctx, filter.NeedGroups(rules.Selectors, all, targeted), argument)
+	found := lo.Filter(filter.WithGroups(all, groups), func(r *capacity.Reservation, _ int) bool { return targeted(r) })
+	soonest := lo.MinBy(found, func(a, b *capacity.Reservation) bool { return a.Start.Before(b.Start) })
+	return lo.FindOrElse(found, soonest, func(r *capacity.Reservation) bool { return r.State == "active" }), lo.Ternary(inventory.DeniedAction(err) == "", err, nil)
 }

@@ -14,10 +14,8 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/keep"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
@@ -74,17 +72,17 @@ func faultRun(t *testing.T, fake *awsfake.Server, retries int64) *inventory.Inve
 }
 
 // faultQuery asks for every type, so that a lost row changes the answer.
-func faultQuery(capacityTypes ...capacity.Type) *OfferingsQuery {
-	return &OfferingsQuery{Request: rank.Request{Criteria: filter.Criteria{Limit: 100}, CapacityTypes: capacityTypes, MinTypes: 1}}
+func faultQuery(capacityTypes ...capacity.Type) *query.Offerings {
+	return &query.Offerings{Types: query.Types{Limit: 100}, CapacityTypes: capacityTypes, MinTypes: 1}
 }
 
 // wideQuery reads EC2, Pricing, Auto Scaling and Service Quotas.
-func wideQuery() *OfferingsQuery {
-	query := faultQuery(capacity.OnDemand, capacity.Spot, capacity.Reserved)
-	query.ImageID, query.CheckQuotas = awsfake.LinuxImageID, true
-	query.Place.VPCID = awsfake.VPCID
-	query.AvoidShortages = &inventory.ShortageSources{AutoScalingGroupNames: []string{"group-1"}, Lookback: time.Hour}
-	return query
+func wideQuery() *query.Offerings {
+	q := faultQuery(capacity.OnDemand, capacity.Spot, capacity.Reserved)
+	q.ImageID, q.CheckQuotas = awsfake.LinuxImageID, true
+	q.Place.VPCID = awsfake.VPCID
+	q.AvoidShortages = &query.ShortageSources{AutoScalingGroupNames: []string{"group-1"}, Lookback: time.Hour}
+	return q
 }
 
 // faultRead is one read, with its answer as text.
@@ -98,22 +96,22 @@ func describeAnswer[T any](answer T, err error) (string, error) {
 	return string(text), err
 }
 
-func offeringsRead(query *OfferingsQuery) faultRead {
+func offeringsRead(q *query.Offerings) faultRead {
 	return func(ctx context.Context, r *inventory.Inventory) (string, error) {
-		return describeAnswer(Offerings(ctx, r, faultRegion, query))
+		return describeAnswer(Offerings(ctx, r, faultRegion, q))
 	}
 }
 
-func keepRead(request keep.Request) faultRead {
-	query := faultQuery(capacity.OnDemand)
-	query.Keep = &request
-	return offeringsRead(query)
+func keepRead(request query.Keep) faultRead {
+	q := faultQuery(capacity.OnDemand)
+	q.Keep = &request
+	return offeringsRead(q)
 }
 
 func advisorRead() faultRead {
-	query := faultQuery(capacity.Spot)
-	query.MaxSpotInterruptionPercent = decimal.NewNullDecimal(decimal.NewFromInt(100))
-	return offeringsRead(query)
+	q := faultQuery(capacity.Spot)
+	q.MaxSpotInterruptionPercent = decimal.NewNullDecimal(decimal.NewFromInt(100))
+	return offeringsRead(q)
 }
 
 // listingRead is a read of one listing, whose rows are the answer.

@@ -11,7 +11,7 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/keep"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
@@ -24,7 +24,7 @@ type faultTarget struct {
 
 // faultTargets covers EC2's XML, Auto Scaling's XML, and the JSON and REST services.
 func faultTargets() []faultTarget {
-	nodeGroup := keep.Request{Target: keep.NodeGroup, Cluster: "main", Name: "web-*"}
+	nodeGroup := query.Keep{Kind: capacity.NodeGroupKind, Cluster: "main", Name: "web-*"}
 	return []faultTarget{
 		{"DescribeInstanceTypes", true, listingRead(catalogOf)},
 		{"DescribeInstanceTypeOfferings", true, listingRead(catalogOf)},
@@ -84,7 +84,7 @@ func TestFaults_onAThirdOfRequests(t *testing.T) {
 	for _, kind := range passingFaults {
 		for seed := range uint64(2) {
 			t.Run(fmt.Sprint(kind, seed), func(t *testing.T) {
-				got, err := underFault(t, fake, awsfake.Fault{Kind: kind, Probability: 1.0 / 3, Seed: seed}, awsapi.DefaultMaxRetries, read)
+				got, err := underFault(t, fake, awsfake.Fault{Kind: kind, Probability: 1.0 / 3, Seed: seed}, query.DefaultMaxRetries, read)
 				expectAnswer(t, got, err, want)
 			})
 		}
@@ -100,7 +100,7 @@ func TestFaults_allAtOnce(t *testing.T) {
 		for _, kind := range append([]awsfake.FaultKind{awsfake.RepeatedRow}, passingFaults...) {
 			fake.Inject(awsfake.Fault{Kind: kind, Probability: 0.08, Seed: seed})
 		}
-		got, err := read(t.Context(), faultRun(t, fake, awsapi.DefaultMaxRetries))
+		got, err := read(t.Context(), faultRun(t, fake, query.DefaultMaxRetries))
 		expectAnswer(t, got, err, want)
 		fake.ClearFaults()
 	}
@@ -161,7 +161,7 @@ func TestFaults_ofPaging(t *testing.T) {
 func TestFaults_credentialsExpireMidRun(t *testing.T) {
 	t.Parallel()
 	fake, spot := faultAccount(t, awsfake.WithoutThrottling()), offeringsRead(faultQuery(capacity.Spot))
-	run := faultRun(t, fake, awsapi.DefaultMaxRetries)
+	run := faultRun(t, fake, query.DefaultMaxRetries)
 	want, err := spot(t.Context(), run)
 	if err != nil {
 		t.Fatal(err)
@@ -235,7 +235,7 @@ func TestFaults_ofCloudTrail(t *testing.T) {
 	t.Parallel()
 	fake := faultAccount(t, awsfake.WithoutThrottling())
 	read := func(ctx context.Context, r *inventory.Inventory) (string, error) {
-		return describeAnswer(r.Region(faultRegion).Shortages(ctx, inventory.ShortageSources{CloudTrail: true, Lookback: time.Hour}, ""))
+		return describeAnswer(r.Region(faultRegion).Shortages(ctx, query.ShortageSources{CloudTrail: true, Lookback: time.Hour}, ""))
 	}
 	for _, kind := range []awsfake.FaultKind{awsfake.HTMLPage, awsfake.EmptyBody} {
 		_, err := underFault(t, fake, awsfake.Fault{Kind: kind, Action: "LookupEvents"}, 1, read)
@@ -259,7 +259,7 @@ func TestFaults_ofTheSpotAdvisor(t *testing.T) {
 func TestFaults_throttlingOutlastsTheRetries(t *testing.T) {
 	t.Parallel()
 	fake := faultAccount(t, awsfake.WithoutThrottling())
-	fake.Inject(awsfake.Fault{Kind: awsfake.Throttled, Times: 2 * awsapi.DefaultMaxRetries})
+	fake.Inject(awsfake.Fault{Kind: awsfake.Throttled, Times: 2 * query.DefaultMaxRetries})
 	config := faultConfig(fake)
 	client, err := awsapi.New(t.Context(), config)
 	if err != nil {

@@ -1,41 +1,57 @@
-// Package engine has one function for each question that a data source asks. Each
-// gets its facts from the inventory, calls the pure packages in order, and returns
-// the answer with its warnings.
 package engine
 
 import (
 	"context"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/choose"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 )
 
 // InstanceTypes answers ec2capacity_instance_types. It reads no prices.
-func InstanceTypes(ctx context.Context, facts *inventory.Inventory, region string, criteria *filter.Criteria) (*rank.TypeList, error) {
-	site, err := readSite(ctx, facts.Region(region), criteria)
+func InstanceTypes(ctx context.Context, facts *inventory.Inventory, regionName string, q *query.Types) (*choose.TypeList, error) {
+	region := facts.Region(regionName)
+	criteria, shortlist, err := shortlistTypes(ctx, region, q, region.Catalog)
 	if err != nil {
 		return nil, err
 	}
-	return rank.List(*criteria, site)
+	return choose.Types(choose.NewInput(criteria, shortlist, nil, nil, nil))
 }
 
-// readSite gathers the facts that criteria are judged against.
-func readSite(ctx context.Context, region *inventory.Region, criteria *filter.Criteria) (site filter.Site, err error) {
-	err = inventory.Together(ctx,
-		inventory.Into(&site.Catalog, catalogFor(region, criteria)),
-		inventory.Into(&site.Image, func(ctx context.Context) (*capacity.Image, error) { return region.Image(ctx, criteria.ImageID) }),
-		inventory.Into(&site.Subnets, func(ctx context.Context) ([]capacity.Subnet, error) { return readSubnets(ctx, region, criteria.Place) }),
-	)
-	if err == nil && criteria.HasUnknownWords(site.Catalog) {
-		site.Elsewhere, err = inventory.BuiltInTypes()
+// catalogReader fetches a region's catalog.
+type catalogReader = func(context.Context) (*capacity.Catalog, error)
+
+func shortlistTypes(ctx context.Context, region *inventory.Region, q *query.Types, catalog catalogReader) (*resolve.Criteria, *filter.Shortlist, error) {
+	facts, err := readFacts(ctx, region, &query.Offerings{Types: *q}, catalog)
+	if err != nil {
+		return nil, nil, err
 	}
-	return site, err
+	criteria, err := resolve.Types(q, facts)
+	if err != nil {
+		return nil, nil, err
+	}
+	shortlist, err := filter.Types(criteria)
+	return criteria, shortlist, err
+}
+
+// readFacts gathers what criteria are settled against, apart from the deployed object.
+func readFacts(ctx context.Context, region *inventory.Region, q *query.Offerings, catalog catalogReader) (facts resolve.Facts, err error) {
+	err = inventory.Together(ctx,
+		inventory.Into(&facts.Catalog, catalog),
+		inventory.Into(&facts.Image, func(ctx context.Context) (*capacity.Image, error) { return region.Image(ctx, q.ImageID) }),
+		inventory.Into(&facts.Subnets, func(ctx context.Context) ([]capacity.Subnet, error) { return readSubnets(ctx, region, q.Place) }),
+	)
+	if err == nil && resolve.HasUnknownWords(q, facts.Catalog) {
+		facts.Elsewhere, err = inventory.BuiltInTypes()
+	}
+	return facts, err
 }
 
 // readSubnets returns none if the place does not speak of subnets.
-func readSubnets(ctx context.Context, region *inventory.Region, place filter.Place) ([]capacity.Subnet, error) {
+func readSubnets(ctx context.Context, region *inventory.Region, place query.Place) ([]capacity.Subnet, error) {
 	if place.SubnetArgument() == "" {
 		return nil, nil
 	}

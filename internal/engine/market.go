@@ -1,46 +1,55 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/choose"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/keep"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
 )
 
 // marketRead gathers the facts of one ranking. Its tasks run side by side, and write to different fields.
 type marketRead struct {
-	region *inventory.Region
-	query  *OfferingsQuery
+	region  *inventory.Region
+	query   *query.Offerings
+	found   object
+	catalog catalogReader
 
+	criteria  *resolve.Criteria
 	shortlist *filter.Shortlist
 	market    rank.Market
 	onDemand  inventory.Dated[capacity.OnDemandPrices]
 	spot      inventory.Dated[capacity.SpotPrices]
 	shortages shortage.Report
-	found     keep.Found
 	warnings  []capacity.Warning
 }
 
-// readMarket fetches only what some argument asks for.
-func readMarket(ctx context.Context, region *inventory.Region, query *OfferingsQuery) (*marketRead, error) {
-	m := &marketRead{region: region, query: query}
+// readMarket fetches only what the criteria ask for.
+func readMarket(ctx context.Context, region *inventory.Region, q *query.Offerings, found object, catalog catalogReader) (*marketRead, error) {
+	m := &marketRead{region: region, query: q, found: found, catalog: catalog}
 	if err := inventory.Together(ctx, m.filterTypes, m.readPrices, m.readAccount); err != nil {
-		return nil, err
-	}
-	if err := m.readReservationGroups(ctx); err != nil {
 		return nil, err
 	}
 	m.market.Now, m.market.Shortages = region.Now(), m.shortages.Shortages
 	m.market.OnDemand, m.market.OnDemandSnapshot = m.onDemand.Prices, m.onDemand.Snapshot
 	m.market.Spot, m.market.SpotSnapshot = m.spot.Prices, m.spot.Snapshot
-	return m, nil
+	m.market.Replaced = found.deployed.RunningByReservation()
+	return m, m.readReservationGroups(ctx)
+}
+
+// withObject adds the deployed object to some facts.
+func (m *marketRead) withObject(facts resolve.Facts) resolve.Facts {
+	facts.Deployed, facts.Reservation = m.found.deployed, m.found.reservation
+	return facts
 }
 
 // steps is the tasks that a query calls for.
@@ -54,78 +63,86 @@ func (s *steps) add(needed bool, task inventory.Task) {
 
 // filterTypes makes the shortlist, and then fetches what depends on it.
 func (m *marketRead) filterTypes(ctx context.Context) error {
-	query := m.query
-	site, err := readSite(ctx, m.region, query.FilterCriteria())
+	q := m.query
+	facts, err := readFacts(ctx, m.region, q, m.catalog)
 	if err != nil {
 		return err
 	}
-	if m.shortlist, err = query.Shortlist(site); err != nil {
+	if m.criteria, err = resolve.Offerings(q, m.withObject(facts)); err != nil {
 		return err
 	}
-	product, err := m.pricedProduct(ctx)
-	if err != nil {
+	if m.shortlist, err = filter.Types(m.criteria); err != nil {
 		return err
 	}
-	names := capacity.Names(m.shortlist.Types)
+	purchase := m.criteria.Purchase
+	if err := purchase.CheckPriced(q); err != nil {
+		return err
+	}
+	names := capacity.Names(choose.TypesToPrice(m.criteria, m.shortlist, m.found.deployed))
 	var tasks steps
-	tasks.add(m.onDemandArgument() != "", func(ctx context.Context) (err error) {
-		m.onDemand, err = m.region.OnDemandPrices(ctx, product, m.onDemandArgument(), names)
+	tasks.add(m.onDemandArgument(purchase) != "", func(ctx context.Context) (err error) {
+		m.onDemand, err = m.region.OnDemandPrices(ctx, productFor(purchase), m.onDemandArgument(purchase), names)
 		return err
 	})
-	tasks.add(query.CheckQuotas, func(ctx context.Context) (err error) {
-		m.market.Quotas, err = m.region.VCPUQuotas(ctx, query.Quotas(m.shortlist))
+	tasks.add(q.CheckQuotas, func(ctx context.Context) (err error) {
+		m.market.Quotas, err = m.region.VCPUQuotas(ctx, quotasOf(m.shortlist.Types, purchase))
 		return err
 	})
-	tasks.add(query.Wants(capacity.Spot) && query.SpotPriceWindow > 0, func(ctx context.Context) (err error) {
-		m.spot.Prices, err = m.region.MeanSpotPrices(ctx, product.Platform, query.SpotPriceWindow, names)
+	tasks.add(purchase.Wants(capacity.Spot) && q.SpotPriceWindow > 0, func(ctx context.Context) (err error) {
+		m.spot.Prices, err = m.region.MeanSpotPrices(ctx, purchase.Platform, q.SpotPriceWindow, names)
 		return err
 	})
 	return inventory.Together(ctx, tasks...)
 }
 
+// quotasOf returns the vCPU quotas that bear on some types.
+func quotasOf(types []*capacity.InstanceType, purchase resolve.Purchase) (quotas []capacity.Quota) {
+	for _, market := range lo.Without(purchase.CapacityTypes, capacity.Reserved) {
+		for _, t := range types {
+			quotas = append(quotas, capacity.Quota{Class: t.QuotaClass(), Market: market})
+		}
+	}
+	return lo.Uniq(quotas)
+}
+
 // onDemandArgument names the argument that needs on-demand prices, or is "".
-func (m *marketRead) onDemandArgument() string {
+func (m *marketRead) onDemandArgument(purchase resolve.Purchase) string {
 	switch {
-	case m.query.Wants(capacity.OnDemand):
+	case purchase.Wants(capacity.OnDemand):
 		return "capacity_types"
-	case m.query.Wants(capacity.Spot) && m.query.MinSpotSavingsPercent.Valid:
+	case purchase.Wants(capacity.Spot) && m.query.MinSpotSavingsPercent.Valid:
 		return "min_spot_savings_percent"
 	}
 	return ""
 }
 
-// pricedProduct refuses a platform without prices, unless only reservations are wanted.
-func (m *marketRead) pricedProduct(ctx context.Context) (inventory.Product, error) {
-	query := m.query
-	image, err := m.region.Image(ctx, lo.Ternary(query.Platform == "", query.ImageID, ""))
-	platform := query.PlatformFor(image)
-	if err == nil && !slices.Contains(capacity.Platforms.Words, platform) && (query.Wants(capacity.OnDemand) || query.Wants(capacity.Spot)) {
-		err = capacity.InvalidArgument("image_id",
-			"%s is billed as %q, for which this provider reads no prices. Set platform to the one to rank by: linux, windows, rhel or suse.", image.ID, platform)
-	}
-	return inventory.Product{Platform: platform, Tenancy: query.TenancyInEffect()}, err
+func productFor(purchase resolve.Purchase) inventory.Product {
+	return inventory.Product{Platform: purchase.Platform, Tenancy: purchase.Tenancy}
 }
 
 // readPrices fetches those that need not wait for the shortlist.
 func (m *marketRead) readPrices(ctx context.Context) error {
-	product, err := m.pricedProduct(ctx)
-	if err != nil {
+	q := m.query
+	image, err := m.region.Image(ctx, lo.Ternary(q.Platform == "", q.ImageID, ""))
+	facts := m.withObject(resolve.Facts{Image: image})
+	purchase := resolve.PurchaseOf(q, facts)
+	if err := cmp.Or(err, purchase.CheckPriced(q)); err != nil {
 		return err
 	}
-	query, spot := m.query, m.query.Wants(capacity.Spot)
+	spot := purchase.Wants(capacity.Spot)
 	var tasks steps
-	tasks.add(m.onDemandArgument() != "", func(ctx context.Context) error {
-		return m.region.ExpectOnDemandPrices(ctx, product, m.onDemandArgument(), func() []string {
+	tasks.add(m.onDemandArgument(purchase) != "", func(ctx context.Context) error {
+		return m.region.ExpectOnDemandPrices(ctx, productFor(purchase), m.onDemandArgument(purchase), func() []string {
 			types, _ := inventory.BuiltInTypes()
-			return query.FilterCriteria().Likely(types)
+			return resolve.LikelyTypes(q, m.withObject(resolve.Facts{Catalog: &capacity.Catalog{Types: types}}))
 		})
 	})
-	tasks.add(spot && query.SpotPriceWindow == 0, func(ctx context.Context) (err error) {
-		m.spot, err = m.region.SpotPrices(ctx, product.Platform)
+	tasks.add(spot && q.SpotPriceWindow == 0, func(ctx context.Context) (err error) {
+		m.spot, err = m.region.SpotPrices(ctx, purchase.Platform)
 		return err
 	})
-	tasks.add(spot && query.MaxSpotInterruptionPercent.Valid, func(ctx context.Context) (err error) {
-		m.market.Interruptions, err = m.region.InterruptionRates(ctx, product.Platform)
+	tasks.add(spot && q.MaxSpotInterruptionPercent.Valid, func(ctx context.Context) (err error) {
+		m.market.Interruptions, err = m.region.InterruptionRates(ctx, purchase.Platform)
 		return err
 	})
 	return inventory.Together(ctx, tasks...)
@@ -133,22 +150,18 @@ func (m *marketRead) readPrices(ctx context.Context) error {
 
 // readAccount fetches what only the account knows.
 func (m *marketRead) readAccount(ctx context.Context) error {
-	query, reserved := m.query, m.query.Wants(capacity.Reserved)
+	q, reserved := m.query, resolve.PurchaseOf(m.query, m.withObject(resolve.Facts{})).Wants(capacity.Reserved)
 	var tasks steps
 	tasks.add(reserved, func(ctx context.Context) (err error) {
 		m.market.Reservations, err = m.region.Reservations(ctx, "capacity_types")
 		return err
 	})
-	tasks.add(query.CheckQuotas, func(ctx context.Context) (err error) {
+	tasks.add(q.CheckQuotas, func(ctx context.Context) (err error) {
 		m.market.Instances, err = m.region.Instances(ctx, "check_quotas")
 		return err
 	})
-	tasks.add(query.AvoidShortages != nil, func(ctx context.Context) (err error) {
-		m.shortages, err = m.region.Shortages(ctx, *query.AvoidShortages, "avoid_shortages")
-		return err
-	})
-	tasks.add(query.Keep != nil, func(ctx context.Context) (err error) {
-		m.found, err = findDeployed(ctx, m.region, query, reserved || query.CheckQuotas)
+	tasks.add(q.AvoidShortages != nil, func(ctx context.Context) (err error) {
+		m.shortages, err = m.region.Shortages(ctx, *q.AvoidShortages, "avoid_shortages")
 		return err
 	})
 	return inventory.Together(ctx, tasks...)
@@ -156,17 +169,18 @@ func (m *marketRead) readAccount(ctx context.Context) error {
 
 // readReservationGroups finds the groups of those reservations that a selector, or the deployed object, needs them of.
 func (m *marketRead) readReservationGroups(ctx context.Context) error {
-	all, rules := m.market.Reservations, m.query.ReservationRules
-	offered := func(r *capacity.Reservation) bool { return m.shortlist.Offers(rules, r, m.region.Now()) }
-	selected, err := m.region.ReservationGroups(ctx, rules.NeedGroups(all, offered), groupArgument)
+	all, launch := m.market.Reservations, filter.LaunchOf(m.criteria, m.market.Now)
+	offered := func(r *capacity.Reservation) bool { return m.shortlist.Offers(launch, m.criteria.Zones, r) }
+	selected, err := m.region.ReservationGroups(ctx, filter.NeedGroups(m.query.Selectors, all, offered), groupArgument)
 	if err != nil {
 		return err
 	}
 	var held map[string][]string
-	if d := m.found.Deployed; d != nil && d.ReservationGroupARN != "" {
-		held, err = m.readHeldGroup(ctx, d.ReservationGroupARN, lo.FilterMap(all, func(r *capacity.Reservation, _ int) (string, bool) {
+	if d := m.found.deployed; d != nil && lo.FromPtr(d.Purchase).ReservationGroupARN != "" {
+		own := lo.FilterMap(all, func(r *capacity.Reservation, _ int) (string, bool) {
 			return r.ID, slices.Contains(d.InstanceTypes, r.InstanceType) && offered(r)
-		}))
+		})
+		held, err = m.readHeldGroup(ctx, d, lo.Union(own, filter.NeedGroups(launch.Selectors, all, offered)))
 	}
 	m.market.Reservations = filter.WithGroups(all, lo.Assign(selected, held))
 	return err
@@ -176,14 +190,17 @@ func (m *marketRead) readReservationGroups(ctx context.Context) error {
 const GroupNotRead capacity.WarningKind = "group_not_read"
 
 // readHeldGroup finds the groups of the reservations that the object could use. No argument asks for
-// this call, and a policy may well lack it. They are then all taken for members, which changes nothing.
-func (m *marketRead) readHeldGroup(ctx context.Context, groupARN string, ids []string) (map[string][]string, error) {
-	groups, err := m.region.ReservationGroups(ctx, ids, "keep."+m.query.Keep.Argument)
+// this call, and a policy may well lack it. Those of its types are then all taken for members, which changes nothing.
+func (m *marketRead) readHeldGroup(ctx context.Context, deployed *capacity.Deployed, ids []string) (map[string][]string, error) {
+	groupARN := deployed.Purchase.ReservationGroupARN
+	groups, err := m.region.ReservationGroups(ctx, ids, "keep."+m.query.Keep.Argument())
 	action := inventory.DeniedAction(err)
 	if action == "" {
 		return groups, err
 	}
 	m.warnings = append(m.warnings, GroupNotRead.Warn("Cannot tell which reservations are in "+groupARN,
 		"The %s targets that group, and AWS denied %s. Every reservation of its type is taken for a member. Allow that action in IAM to know.", m.query.Keep.Object(), action))
-	return lo.SliceToMap(ids, func(id string) (string, []string) { return id, []string{groupARN} }), nil
+	return lo.FilterSliceToMap(m.market.Reservations, func(r *capacity.Reservation) (string, []string, bool) {
+		return r.ID, []string{groupARN}, slices.Contains(deployed.InstanceTypes, r.InstanceType)
+	}), nil
 }

@@ -9,22 +9,17 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
-// NodeGroupQuery names a managed node group, and says how its nodes are configured.
-type NodeGroupQuery struct {
-	Cluster, Name string
-	Settings      node.Settings
-}
-
 // NodeGroup answers ec2capacity_node_group.
-func NodeGroup(ctx context.Context, facts *inventory.Inventory, regionName string, query *NodeGroupQuery) (*node.LiveGroup, error) {
+func NodeGroup(ctx context.Context, facts *inventory.Inventory, regionName string, q *query.NodeGroup) (*node.LiveGroup, error) {
 	const argument = "node_group_name"
 	region := facts.Region(regionName)
-	group, err := region.NodeGroup(ctx, query.Cluster, query.Name, argument)
+	group, err := region.NodeGroup(ctx, q.Cluster, q.Name, argument)
 	if group == nil {
 		return nil, cmp.Or(err, capacity.InvalidArgument(argument,
-			"There is no node group %q in a cluster %q in %s. Check both names, which are case-sensitive, and the region.", query.Name, query.Cluster, regionName))
+			"There is no node group %q in a cluster %q in %s. Check both names, which are case-sensitive, and the region.", q.Name, q.Cluster, regionName))
 	}
 	var template *capacity.TemplateVersion
 	if lo.IsNotEmpty(group.Template) {
@@ -36,5 +31,5 @@ func NodeGroup(ctx context.Context, facts *inventory.Inventory, regionName strin
 	if err != nil {
 		return nil, err
 	}
-	return node.DescribeGroup(*group, template, &capacity.Catalog{Region: regionName, Types: types}, query.Settings), nil
+	return node.DescribeGroup(*group, template, &capacity.Catalog{Region: regionName, Types: types}, q.Settings), nil
 }

@@ -9,9 +9,10 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/choose"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/keep"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 )
 
 // OldPrices is the kind of warning for recorded prices older than staleAfter.
@@ -19,53 +20,47 @@ const OldPrices capacity.WarningKind = "old_prices"
 
 const staleAfter = 180 * 24 * time.Hour
 
-// OfferingsQuery is a request, with the arguments that say which facts to fetch and what to hold.
-type OfferingsQuery struct {
-	rank.Request
-	// SpotPriceWindow is 0 for the prices in force.
-	SpotPriceWindow time.Duration
-	CheckQuotas     bool
-	// AvoidShortages and Keep are nil without their blocks.
-	AvoidShortages *inventory.ShortageSources
-	Keep           *keep.Request
-}
-
-// OfferingsAnswer is a result, and where its prices came from. Without keep, it has no status.
+// OfferingsAnswer is a result, and where its facts came from.
 type OfferingsAnswer struct {
-	keep.Result
+	*choose.Result
+	Query *query.Offerings
+	// Search is how the name in keep matched.
+	Search resolve.Search
 	// Currency is empty where nothing read says what it is.
 	Currency    string
-	PriceSource inventory.PriceSource
+	PriceSource query.PriceSource
 	// SnapshotDate is that of the oldest recorded prices in use, or zero.
 	SnapshotDate time.Time
 }
 
 // Offerings answers ec2capacity_offerings.
-func Offerings(ctx context.Context, facts *inventory.Inventory, regionName string, query *OfferingsQuery) (*OfferingsAnswer, error) {
+func Offerings(ctx context.Context, facts *inventory.Inventory, regionName string, q *query.Offerings) (*OfferingsAnswer, error) {
 	region := facts.Region(regionName)
-	query, err := adopt(ctx, region, query)
+	found, err := findDeployed(ctx, region, q)
 	if err != nil {
 		return nil, err
 	}
-	read, err := readMarket(ctx, region, query)
+	return offeringsFor(ctx, region, q, found, region.Catalog)
+}
+
+// offeringsFor answers a query for an object that has been looked up already, or for none.
+func offeringsFor(ctx context.Context, region *inventory.Region, q *query.Offerings, found object, catalog catalogReader) (*OfferingsAnswer, error) {
+	read, err := readMarket(ctx, region, q, found, catalog)
+	if err != nil {
+		return nil, err
+	}
+	result, err := choose.Offerings(choose.NewInput(read.criteria, read.shortlist, &read.market, q.Keep, found.deployed))
 	if err != nil {
 		return nil, err
 	}
 	answer := &OfferingsAnswer{
-		Currency:     cmp.Or(read.onDemand.Prices.Currency, capacity.PartitionOf(regionName).Currency),
+		Result: result, Query: q, Search: found.search,
+		Currency:     cmp.Or(read.onDemand.Prices.Currency, capacity.PartitionOf(region.Name()).Currency),
 		PriceSource:  region.PriceSource(),
 		SnapshotDate: lo.Earliest(lo.Compact([]time.Time{read.onDemand.RecordedAt, read.spot.RecordedAt})...),
 	}
-	if query.Keep == nil {
-		answer.Result.Result, err = rank.Rank(read.shortlist, &query.Request, &read.market)
-	} else {
-		answer.Result, err = query.Keep.Hold(read.found, read.shortlist, &query.Request, &read.market)
-	}
-	if err != nil {
-		return nil, err
-	}
 	stale := staleWarnings(region, cmp.Or(read.onDemand.Snapshot, read.spot.Snapshot), answer.SnapshotDate)
-	answer.Warnings = slices.Concat(unmatchedWarnings(read.shortages, regionName), gapWarnings(read.shortages), read.warnings, answer.Warnings, stale)
+	answer.Warnings = slices.Concat(unmatchedWarnings(read.shortages, region.Name()), gapWarnings(read.shortages), read.warnings, answer.Warnings, stale)
 	return answer, nil
 }
 

@@ -11,36 +11,31 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 )
 
 // The kinds of warning about placement scores.
 const (
 	FewScoredTypes  capacity.WarningKind = "few_scored_types"
 	RegionNotScored capacity.WarningKind = "region_not_scored"
-	ZonesNotNamed   capacity.WarningKind = "zones_not_named"
 )
 
 // fewestScoredTypes is the number under which AWS documents that a request scores low.
 const fewestScoredTypes = 3
 
-// ScoresQuery is a spot request to rate in some regions.
-type ScoresQuery struct {
-	capacity.ScoreRequest
-	// Regions holds names and patterns.
-	Regions []string
-}
-
 // ScoresAnswer has the scores, best first.
 type ScoresAnswer struct {
-	Scores   []capacity.PlacementScore
+	Scores []capacity.PlacementScore
+	// Unnamed holds the regions whose zones could not be read, and so have only IDs.
+	Unnamed  []UnreadableRegion
 	Warnings []capacity.Warning
 }
 
 // PlacementScores answers ec2capacity_placement_scores.
-func PlacementScores(ctx context.Context, facts *inventory.Inventory, providerRegion string, query *ScoresQuery) (*ScoresAnswer, error) {
-	scope := RegionScope{Regions: query.Regions}
+func PlacementScores(ctx context.Context, facts *inventory.Inventory, providerRegion string, q *query.Scores) (*ScoresAnswer, error) {
+	scope := regionScope{query.RegionScope{Regions: q.Regions}}
 	set, err := scope.resolve(ctx, facts, providerRegion)
 	if err != nil {
 		return nil, err
@@ -54,7 +49,7 @@ func PlacementScores(ctx context.Context, facts *inventory.Inventory, providerRe
 	parts := make([][]capacity.PlacementScore, len(groups))
 	err = inventory.Together(ctx, lo.Map(groups, func(rated []string, i int) inventory.Task {
 		return inventory.Into(&parts[i], func(ctx context.Context) ([]capacity.PlacementScore, error) {
-			return lo.Ternary(alone, facts.Region(rated[0]), set.home).PlacementScores(ctx, query.ScoreRequest, rated)
+			return lo.Ternary(alone, facts.Region(rated[0]), set.home).PlacementScores(ctx, q.ScoreRequest, rated)
 		})
 	})...)
 	if err != nil {
@@ -67,13 +62,13 @@ func PlacementScores(ctx context.Context, facts *inventory.Inventory, providerRe
 	slices.SortFunc(scores, func(a, b capacity.PlacementScore) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Region, b.Region), cmp.Compare(a.Zone.ID, b.Zone.ID))
 	})
-	unknown, err := unknownTypeWarnings(query.InstanceTypes)
-	return &ScoresAnswer{scores, slices.Concat(unknown, fewTypeWarnings(query.InstanceTypes), unscoredWarnings(scope.names(), scores), unnamed)}, err
+	unknown, err := unknownTypeWarnings(q.InstanceTypes)
+	return &ScoresAnswer{scores, unnamed, slices.Concat(unknown, fewTypeWarnings(q.InstanceTypes), unscoredWarnings(scope.Names(), scores))}, err
 }
 
 // nameZones adds the account's names to the zones' IDs. One region that a policy
-// blocks must not cost the other scores, which can be asked for only so often, so there it warns.
-func nameZones(ctx context.Context, facts *inventory.Inventory, scores []capacity.PlacementScore) ([]capacity.PlacementScore, []capacity.Warning, error) {
+// blocks must not cost the other scores, which can be asked for only so often.
+func nameZones(ctx context.Context, facts *inventory.Inventory, scores []capacity.PlacementScore) ([]capacity.PlacementScore, []UnreadableRegion, error) {
 	regions := lo.Uniq(lo.FilterMap(scores, func(s capacity.PlacementScore, _ int) (string, bool) { return s.Region, s.Zone.ID != "" }))
 	catalogs, failures := make([]capacity.Catalog, len(regions)), make([]error, len(regions))
 	var group sync.WaitGroup
@@ -81,11 +76,10 @@ func nameZones(ctx context.Context, facts *inventory.Inventory, scores []capacit
 		group.Go(func() { catalogs[i].Zones, failures[i] = facts.Region(region).Zones(ctx) })
 	}
 	group.Wait()
-	var warnings []capacity.Warning
+	var unnamed []UnreadableRegion
 	for i, err := range failures {
-		if failed, ok := errors.AsType[*inventory.FetchError](err); ok && !errors.Is(err, context.Canceled) {
-			warnings = append(warnings, ZonesNotNamed.Warn("The zones of "+regions[i]+" have no names: "+whyUnreadable(failed),
-				"availability_zone is null in the scores of %s. availability_zone_id still says which zone each is.", regions[i]))
+		if _, ok := errors.AsType[*inventory.FetchError](err); ok && !errors.Is(err, context.Canceled) {
+			unnamed = append(unnamed, UnreadableRegion{regions[i], err})
 		} else if err != nil {
 			return nil, nil, err
 		}
@@ -96,7 +90,7 @@ func nameZones(ctx context.Context, facts *inventory.Inventory, scores []capacit
 			s.Zone.Name = zone.Name
 		}
 		return s
-	}), warnings, nil
+	}), unnamed, nil
 }
 
 // unknownTypeWarnings keeps a misspelt type from passing for one that is scarce.
@@ -104,7 +98,7 @@ func unknownTypeWarnings(names []string) ([]capacity.Warning, error) {
 	types, err := inventory.BuiltInTypes()
 	known := capacity.Names(types)
 	return lo.Map(lo.Slice(lo.Without(names, known...), 0, 1), func(name string, _ int) capacity.Warning {
-		return filter.UnknownType.Warn("Unknown instance type "+name,
+		return resolve.UnknownType.Warn("Unknown instance type "+name,
 			"instance_types has %s, which is either misspelt or newer than this provider. The nearest name is %s.", name, capacity.Nearest(name, known))
 	}), err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
 // UnknownRegion is the kind of warning for an exclusion that excludes nothing.
@@ -19,16 +20,8 @@ const UnknownRegion capacity.WarningKind = "unknown_region"
 // ErrNoRegion is a question across regions that gives no region in which to ask for the others.
 var ErrNoRegion = errors.New("neither the provider nor regions names a region")
 
-// RegionScope says which regions a question is about. Its lists hold names and patterns.
-type RegionScope struct {
-	Regions, ExcludedRegions []string
-	SkipUnreadable           bool
-}
-
-// names returns the entries of Regions that are not patterns.
-func (s RegionScope) names() []string {
-	return lo.Reject(s.Regions, func(entry string, _ int) bool { return strings.Contains(entry, "*") })
-}
+// regionScope is a scope, on its way to a regionSet.
+type regionScope struct{ query.RegionScope }
 
 // regionSet is the regions that a scope covers. Its lists are sorted.
 type regionSet struct {
@@ -41,8 +34,8 @@ type regionSet struct {
 }
 
 // resolve checks the scope against the regions that exist, before any of them is read.
-func (s RegionScope) resolve(ctx context.Context, facts *inventory.Inventory, providerRegion string) (*regionSet, error) {
-	first := lo.FirstOrEmpty(s.names())
+func (s regionScope) resolve(ctx context.Context, facts *inventory.Inventory, providerRegion string) (*regionSet, error) {
+	first := lo.FirstOrEmpty(s.Names())
 	// Credentials belong to the provider's partition. A snapshot can hold several.
 	home := lo.Ternary(facts.Offline(), cmp.Or(first, providerRegion), cmp.Or(providerRegion, first))
 	if home == "" && !facts.Offline() {
@@ -54,11 +47,11 @@ func (s RegionScope) resolve(ctx context.Context, facts *inventory.Inventory, pr
 	inPartition := func(name string) bool { return capacity.PartitionOf(name).ID == partition }
 	// A pattern such as us-* can mean any partition, unlike cn-*.
 	placed := lo.Filter(s.Regions, func(entry string, _ int) bool { return capacity.PartitionOf(entry).ID != capacity.CommercialPartition })
-	if foreign, found := lo.Find(append(placed, s.names()...), func(entry string) bool { return !inPartition(entry) }); found {
+	if foreign, found := lo.Find(append(placed, s.Names()...), func(entry string) bool { return !inPartition(entry) }); found {
 		return nil, capacity.InvalidArgument("regions", "%s is in the partition %s, and %s is in %s. Each partition has its own accounts and price list, "+
 			"often in another currency, so they cannot be compared. Use a provider configuration for each.", foreign, capacity.PartitionOf(foreign).ID, home, partition)
 	}
-	lister, listed, err := listRegions(ctx, facts, home, lo.Ternary(providerRegion == "", s.names(), nil))
+	lister, listed, err := listRegions(ctx, facts, home, lo.Ternary(providerRegion == "", s.Names(), nil))
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +95,7 @@ func listRegions(ctx context.Context, facts *inventory.Inventory, first string, 
 
 // asked returns the regions that the user must have meant although they are not
 // enabled: all those of an entry that matches no enabled one. An entry that matches nothing is an error.
-func (s RegionScope) asked(known []capacity.Region, listedBy string) (asked []string, err error) {
+func (s regionScope) asked(known []capacity.Region, listedBy string) (asked []string, err error) {
 	if len(known) == 0 {
 		return nil, capacity.InvalidArgument("regions", "There is no region that %s. Name the regions to read.", listedBy)
 	}
@@ -119,7 +112,7 @@ func (s RegionScope) asked(known []capacity.Region, listedBy string) (asked []st
 }
 
 // idleExclusions only warn, and not at all of another partition's regions, since one list can serve several accounts.
-func (s RegionScope) idleExclusions(listed []capacity.Region, inPartition func(string) bool) []capacity.Warning {
+func (s regionScope) idleExclusions(listed []capacity.Region, inPartition func(string) bool) []capacity.Warning {
 	return lo.FilterMap(s.ExcludedRegions, func(entry string, _ int) (capacity.Warning, bool) {
 		return UnknownRegion.Warn("No region matches "+entry, "excluded_regions has %s, which excludes nothing. The nearest name is %s.",
 			entry, capacity.Nearest(entry, regionNames(listed))), inPartition(entry) && len(matchingRegions(entry, listed)) == 0

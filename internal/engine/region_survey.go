@@ -4,28 +4,22 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/samber/lo"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 )
-
-// RegionSkipped is the kind of warning for a region that could not be read.
-const RegionSkipped capacity.WarningKind = "region_skipped"
 
 // NotEnabled is the reason for a region that the account has not opted in to.
 const NotEnabled = "not enabled for this account"
 
 // UnreadableRegion is a region that gave no answer.
 type UnreadableRegion struct {
-	Region, Reason string
+	Region string
 	// Err is nil for a region that is not enabled, to which no request is sent.
 	Err error
 }
@@ -38,7 +32,14 @@ type UnreadableRegionsError struct {
 }
 
 func (e *UnreadableRegionsError) Error() string {
-	return fmt.Sprintf("cannot read %s: %s", e.Regions[0].Region, e.Regions[0].Reason)
+	return "cannot read " + e.Regions[0].Region
+}
+
+// UnknownWordError is an argument that names something which no region that was read has.
+type UnknownWordError struct {
+	*capacity.ArgumentError
+	// Unread holds the regions that may have it.
+	Unread []UnreadableRegion
 }
 
 // inRegion is the answer of one region.
@@ -52,8 +53,7 @@ type survey[Answer any] struct {
 	answers    []inRegion[Answer]
 	unreadable []UnreadableRegion
 	// lacking maps a region to the argument that names something which only other regions have.
-	lacking  map[string]string
-	warnings []capacity.Warning
+	lacking map[string]string
 }
 
 // surveyRegions asks all regions at once. Each has its own rate limits, and a silent one must not hold up the rest.
@@ -73,14 +73,14 @@ func surveyRegions[Answer any](ctx context.Context, set *regionSet, skipUnreadab
 	for i, region := range set.enabled {
 		err := failures[i]
 		wrong, isArgument := errors.AsType[*capacity.ArgumentError](err)
-		failed, isFetch := errors.AsType[*inventory.FetchError](err)
+		_, isFetch := errors.AsType[*inventory.FetchError](err)
 		switch {
 		case err == nil:
 			s.answers = append(s.answers, inRegion[Answer]{region, answers[i]})
-		case isArgument && filter.NamesCatalogEntry(wrong.Argument):
+		case isArgument && resolve.NamesCatalogEntry(wrong.Argument):
 			s.lacking[region], unknownWord = wrong.Argument, cmp.Or(unknownWord, wrong)
 		case isFetch && !errors.Is(err, context.Canceled) && !errors.Is(err, inventory.ErrOffline):
-			s.unreadable = append(s.unreadable, UnreadableRegion{region, whyUnreadable(failed), err})
+			s.unreadable = append(s.unreadable, UnreadableRegion{region, err})
 		default:
 			return nil, err
 		}
@@ -88,45 +88,15 @@ func surveyRegions[Answer any](ctx context.Context, set *regionSet, skipUnreadab
 	slices.SortFunc(s.unreadable, func(a, b UnreadableRegion) int { return cmp.Compare(a.Region, b.Region) })
 	switch {
 	case len(s.answers) == 0 && unknownWord != nil:
-		unread := lo.Map(s.unreadable, func(u UnreadableRegion, _ int) string {
-			return fmt.Sprintf("\n\n%s may have it, and could not be read: %s.", u.Region, u.Reason)
-		})
-		return nil, capacity.InvalidArgument(unknownWord.Argument, "%s%s", unknownWord.Message, strings.Join(unread, ""))
+		return nil, &UnknownWordError{unknownWord, s.unreadable}
 	case len(s.answers) == 0 || (len(s.unreadable) > 0 && !skipUnreadable):
 		return nil, &UnreadableRegionsError{s.unreadable, len(s.answers) > 0}
 	}
-	s.warnings = slices.Concat(set.warnings, lo.Map(s.unreadable, func(u UnreadableRegion, _ int) capacity.Warning {
-		return RegionSkipped.Warn(u.Region+" was skipped: "+u.Reason,
-			"The answer leaves out %s, which may have been the best. If that is as it should be, add it to excluded_regions.", u.Region)
-	}))
 	return s, nil
 }
 
 func notEnabledRegions(names []string) []UnreadableRegion {
-	return lo.Map(names, func(name string, _ int) UnreadableRegion { return UnreadableRegion{Region: name, Reason: NotEnabled} })
-}
-
-// whyUnreadable goes into state, so it leaves out AWS's own message, which can hold a request's ID or a session's name.
-func whyUnreadable(failed *inventory.FetchError) string {
-	if missing, ok := errors.AsType[*inventory.NotRecordedError](failed); ok {
-		return fmt.Sprintf("%s lacks its %s", missing.Snapshot, failed.What)
-	}
-	call, called := errors.AsType[*awsapi.Error](failed)
-	if !called {
-		return lo.Ternary(errors.Is(failed, context.DeadlineExceeded), fmt.Sprintf("its %s did not come within read_timeout", failed.What), failed.Err.Error())
-	}
-	action := call.Action + lo.Ternary(call.Region == failed.Region, "", " in "+call.Region)
-	switch {
-	case call.Failure == awsapi.Denied:
-		return "AWS denied " + action
-	case call.Failure == awsapi.BadCredentials:
-		return "AWS refused the credentials for " + action
-	case call.Failure == awsapi.Throttled:
-		return "AWS kept throttling " + action
-	case call.TimedOut, call.Failure == awsapi.Unreachable:
-		return "no answer to " + action
-	}
-	return action + " failed"
+	return lo.Map(names, func(name string, _ int) UnreadableRegion { return UnreadableRegion{Region: name} })
 }
 
 // mergeWarnings keeps a warning about spelling only if every region gives it, and then once. Otherwise the name exists somewhere.
@@ -135,7 +105,7 @@ func mergeWarnings(byRegion [][]capacity.Warning) []capacity.Warning {
 	all := lo.Flatten(byRegion)
 	given := lo.CountValuesBy(all, title)
 	return lo.Filter(lo.UniqBy(all, title), func(w capacity.Warning, _ int) bool {
-		return w.Kind != filter.UnknownType || given[w.Title] == len(byRegion)
+		return w.Kind != resolve.UnknownType || given[w.Title] == len(byRegion)
 	})
 }
 

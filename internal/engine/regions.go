@@ -10,48 +10,42 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 )
-
-// RegionsQuery is a request to rank in each of some regions.
-type RegionsQuery struct {
-	rank.Request
-	RegionScope
-}
 
 // RegionsAnswer has every region of the scope, either ranked or rejected.
 type RegionsAnswer struct {
 	Ranking []rank.RegionalOffering
-	// Rejected maps a region to the reason.
+	// Rejected maps each region that was read, and has no offering, to the reason.
 	Rejected map[string]string
+	// Skipped holds the regions that could not be read, and NotEnabled those that a pattern or the default passed over.
+	Skipped    []UnreadableRegion
+	NotEnabled []string
 	// Currency is empty where nothing read says what it is.
 	Currency string
 	// SnapshotDate is that of the oldest recorded prices in use, or zero.
 	SnapshotDate time.Time
-	Sizing       rank.Sizing
+	Sizing       query.Sizing
 	Warnings     []capacity.Warning
 }
 
 // Regions answers ec2capacity_regions. It asks each region the question of ec2capacity_offerings, so that the two cannot disagree.
-func Regions(ctx context.Context, facts *inventory.Inventory, providerRegion string, query *RegionsQuery) (*RegionsAnswer, error) {
-	set, err := query.resolve(ctx, facts, providerRegion)
+func Regions(ctx context.Context, facts *inventory.Inventory, providerRegion string, q *query.Regions) (*RegionsAnswer, error) {
+	set, err := regionScope{q.RegionScope}.resolve(ctx, facts, providerRegion)
 	if err != nil {
 		return nil, err
 	}
-	question := &OfferingsQuery{Request: query.Request}
-	question.AcrossRegions = true
-	found, err := surveyRegions(ctx, set, query.SkipUnreadable, func(ctx context.Context, region string) (regionBest, error) {
-		offerings, err := Offerings(ctx, facts, region, question)
+	found, err := surveyRegions(ctx, set, q.SkipUnreadable, func(ctx context.Context, region string) (regionBest, error) {
+		offerings, err := offeringsFor(ctx, facts.Region(region), &q.Offerings, object{}, catalogFor(facts.Region(region), &q.Offerings))
 		return bestOf(offerings), err
 	})
 	if err != nil {
 		return nil, err
 	}
 
-	answer := &RegionsAnswer{Rejected: map[string]string{}, Sizing: query.Sizing}
-	for _, u := range slices.Concat(found.unreadable, notEnabledRegions(set.passedOver)) {
-		answer.Rejected[u.Region] = u.Reason
-	}
+	answer := &RegionsAnswer{Rejected: map[string]string{}, Skipped: found.unreadable, NotEnabled: set.passedOver, Sizing: q.Sizing}
 	for region, argument := range found.lacking {
 		answer.Rejected[region] = "nothing matches (" + argument + ": it names something that the region lacks)"
 	}
@@ -68,7 +62,7 @@ func Regions(ctx context.Context, facts *inventory.Inventory, providerRegion str
 		warnings = append(warnings, best.warnings)
 	}
 	slices.SortFunc(answer.Ranking, rank.CompareRegions)
-	answer.Warnings = slices.Concat(found.warnings, mergeWarnings(warnings))
+	answer.Warnings = slices.Concat(set.warnings, mergeWarnings(warnings))
 	answer.Currency, err = oneCurrency(found.answers, func(in inRegion[regionBest]) (string, string) { return in.region, in.answer.currency })
 	return answer, err
 }
@@ -91,9 +85,8 @@ func bestOf(a *OfferingsAnswer) regionBest {
 }
 
 // catalogFor spares a question across regions from describing every type in each of them.
-func catalogFor(region *inventory.Region, criteria *filter.Criteria) func(context.Context) (*capacity.Catalog, error) {
-	if !criteria.AcrossRegions {
-		return region.Catalog
+func catalogFor(region *inventory.Region, q *query.Offerings) catalogReader {
+	return func(ctx context.Context) (*capacity.Catalog, error) {
+		return region.CatalogFor(ctx, func(types []*capacity.InstanceType) []string { return resolve.PossibleTypes(q, types) })
 	}
-	return func(ctx context.Context) (*capacity.Catalog, error) { return region.CatalogFor(ctx, criteria.Possible) }
 }

@@ -11,17 +11,12 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 )
 
 // groupArgument is the one that needs a reservation's groups.
 const groupArgument = "reservation_selector[*].resource_group_arn"
-
-// ReservationsQuery picks reservations, and says whether to price them.
-type ReservationsQuery struct {
-	filter.ReservationQuery
-	IncludePrices bool
-}
 
 // ReservationsAnswer is a list of reservations.
 type ReservationsAnswer struct {
@@ -33,7 +28,7 @@ type ReservationsAnswer struct {
 }
 
 // Reservations answers ec2capacity_reservations.
-func Reservations(ctx context.Context, facts *inventory.Inventory, regionName string, query *ReservationsQuery) (*ReservationsAnswer, error) {
+func Reservations(ctx context.Context, facts *inventory.Inventory, regionName string, q *query.Reservations) (*ReservationsAnswer, error) {
 	region, catalog := facts.Region(regionName), &capacity.Catalog{Region: regionName}
 	var all []*capacity.Reservation
 	err := inventory.Together(ctx,
@@ -46,11 +41,11 @@ func Reservations(ctx context.Context, facts *inventory.Inventory, regionName st
 	now := region.Now()
 	// A reservation that a launch cannot use is still billed, so it is priced even where it is not listed.
 	counts := func(r *capacity.Reservation) (filter.ListedReservation, bool) {
-		judged, listed := query.Judge(r, catalog, now)
-		return judged, listed || (query.IncludePrices && judged.Reservation != nil && rank.IsBilledIdle(r) &&
-			cmp.Or(query.Platform, r.Platform) == r.Platform && cmp.Or(query.Tenancy, r.Tenancy) == r.Tenancy)
+		judged, listed := filter.Judge(q, r, catalog, now)
+		return judged, listed || (q.IncludePrices && judged.Reservation != nil && rank.IsBilledIdle(r) &&
+			cmp.Or(q.Platform, r.Platform) == r.Platform && cmp.Or(q.Tenancy, r.Tenancy) == r.Tenancy)
 	}
-	groups, err := region.ReservationGroups(ctx, query.NeedGroups(all, func(r *capacity.Reservation) bool {
+	groups, err := region.ReservationGroups(ctx, filter.NeedGroups(q.Selectors, all, func(r *capacity.Reservation) bool {
 		_, counted := counts(r)
 		return counted
 	}), groupArgument)
@@ -58,8 +53,8 @@ func Reservations(ctx context.Context, facts *inventory.Inventory, regionName st
 		return nil, err
 	}
 	all = filter.WithGroups(all, groups)
-	answer := &ReservationsAnswer{Warnings: query.GroupsElsewhere(regionName)}
-	if answer.ReservationList, err = query.List(all, catalog, now); err != nil || !query.IncludePrices {
+	answer := &ReservationsAnswer{Warnings: filter.GroupsElsewhere(q.Selectors, regionName)}
+	if answer.ReservationList, err = filter.Reservations(q, all, catalog, now); err != nil || !q.IncludePrices {
 		return answer, err
 	}
 	priced := lo.FilterMap(all, func(r *capacity.Reservation, _ int) (filter.ListedReservation, bool) { return counts(r) })

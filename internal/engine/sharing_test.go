@@ -12,9 +12,9 @@ import (
 	"github.com/shopspring/decimal"
 	"go.uber.org/goleak"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
@@ -36,7 +36,7 @@ func startRead(ctx context.Context, r *inventory.Inventory, read faultRead) <-ch
 // This test is not parallel, so that every new goroutine is its own.
 func TestSharing_cancelledReadLeavesNoGoroutine(t *testing.T) {
 	fake := faultAccount(t)
-	run := faultRun(t, fake, awsapi.DefaultMaxRetries)
+	run := faultRun(t, fake, query.DefaultMaxRetries)
 	before := goleak.IgnoreCurrent()
 	silence := fake.Inject(awsfake.Fault{Kind: awsfake.Silent, Action: "DescribeInstanceTypes"})
 
@@ -121,9 +121,9 @@ func TestSharing_manyReadsOverRegionsAndAccounts(t *testing.T) {
 		return fake
 	})
 	read := func(run *inventory.Inventory, account, region, limit int) {
-		query := faultQuery(capacity.Spot, capacity.OnDemand)
-		query.Limit = limit
-		got, err := Offerings(t.Context(), run, regions[region], query)
+		q := faultQuery(capacity.Spot, capacity.OnDemand)
+		q.Limit = limit
+		got, err := Offerings(t.Context(), run, regions[region], q)
 		if err != nil {
 			t.Error(err)
 			return

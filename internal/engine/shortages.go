@@ -8,6 +8,7 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
 )
 
@@ -24,7 +25,7 @@ type ShortagesAnswer struct {
 }
 
 // Shortages answers ec2capacity_shortages.
-func Shortages(ctx context.Context, facts *inventory.Inventory, region string, sources *inventory.ShortageSources) (ShortagesAnswer, error) {
+func Shortages(ctx context.Context, facts *inventory.Inventory, region string, sources *query.ShortageSources) (ShortagesAnswer, error) {
 	report, err := facts.Region(region).Shortages(ctx, *sources, "")
 	return ShortagesAnswer{report, unmatchedWarnings(report, region)}, err
 }

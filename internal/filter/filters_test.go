@@ -14,8 +14,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/choose"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/proptest"
 )
@@ -28,30 +30,42 @@ var recordedVirginia = sync.OnceValues(func() (*snapshot.Region, error) {
 	return file.Region("us-east-1")
 })
 
-func virginiaSite(t *testing.T) filter.Site {
+func virginiaSite(t *testing.T) resolve.Facts {
 	t.Helper()
 	region, err := recordedVirginia()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return filter.Site{Catalog: region.Catalog}
+	return resolve.Facts{Catalog: region.Catalog}
 }
 
 // filtersOf reads "min_vcpus=4 categories=c,m".
-func filtersOf(text string) map[string]filter.Value {
-	return lo.SliceToMap(strings.Fields(text), func(setting string) (string, filter.Value) {
+func filtersOf(text string) map[string]query.Setting {
+	return lo.SliceToMap(strings.Fields(text), func(setting string) (string, query.Setting) {
 		name, value, _ := strings.Cut(setting, "=")
 		if strings.HasPrefix(name, "min_") || strings.HasPrefix(name, "max_") {
-			return name, filter.Value{Number: decimal.RequireFromString(value)}
+			return name, query.Setting{Number: decimal.RequireFromString(value)}
 		}
-		return name, filter.Value{Words: strings.Split(value, ",")}
+		return name, query.Setting{Words: strings.Split(value, ",")}
 	})
 }
 
+func listTypes(q query.Types, facts resolve.Facts) (*choose.TypeList, error) {
+	criteria, err := resolve.Types(&q, facts)
+	if err != nil {
+		return nil, err
+	}
+	shortlist, err := filter.Types(criteria)
+	if err != nil {
+		return nil, err
+	}
+	return choose.Types(choose.NewInput(criteria, shortlist, nil, nil, nil))
+}
+
 // expectListed checks names that must be listed, and names after a "!" that must not.
-func expectListed(t *testing.T, criteria filter.Criteria, site filter.Site, expected string) {
+func expectListed(t *testing.T, criteria query.Types, site resolve.Facts, expected string) {
 	t.Helper()
-	list, err := rank.List(criteria, site)
+	list, err := listTypes(criteria, site)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -134,16 +148,16 @@ var filterCases = map[string]string{
 func TestFilters(t *testing.T) {
 	for filters, expected := range filterCases {
 		t.Run(filters, func(t *testing.T) {
-			expectListed(t, filter.Criteria{Filters: filtersOf(filters)}, virginiaSite(t), expected)
+			expectListed(t, query.Types{Filters: filtersOf(filters)}, virginiaSite(t), expected)
 		})
 	}
 }
 
 func TestEveryFilterHasACase(t *testing.T) {
-	covered := lo.Assign(lo.Map(lo.Keys(filterCases), func(text string, _ int) map[string]filter.Value { return filtersOf(text) })...)
-	for _, filter := range filter.Filters {
-		if !lo.HasKey(covered, filter.Name) {
-			t.Errorf("filterCases has no row for %s", filter.Name)
+	covered := lo.Assign(lo.Map(lo.Keys(filterCases), func(text string, _ int) map[string]query.Setting { return filtersOf(text) })...)
+	for _, f := range query.Filters {
+		if !lo.HasKey(covered, f.Name) {
+			t.Errorf("filterCases has no row for %s", f.Name)
 		}
 	}
 }
@@ -166,7 +180,7 @@ func TestLike(t *testing.T) {
 		{"g5.xlarge", "accelerated=excluded", "m5.xlarge !g5.xlarge"},
 	} {
 		t.Run(c.like+" "+c.filters, func(t *testing.T) {
-			expectListed(t, filter.Criteria{Like: c.like, Filters: filtersOf(c.filters)}, virginiaSite(t), c.expected)
+			expectListed(t, query.Types{Like: c.like, Filters: filtersOf(c.filters)}, virginiaSite(t), c.expected)
 		})
 	}
 }
@@ -192,7 +206,7 @@ func TestImage(t *testing.T) {
 			site := virginiaSite(t)
 			site.Image = new(modern)
 			c.change(site.Image)
-			expectListed(t, filter.Criteria{Filters: filtersOf("legacy=included")}, site, c.expected)
+			expectListed(t, query.Types{Filters: filtersOf("legacy=included")}, site, c.expected)
 		})
 	}
 }
@@ -201,21 +215,21 @@ func TestOpenWordsAreCheckedAgainstEveryRegion(t *testing.T) {
 	site := virginiaSite(t)
 	everywhere := site.Catalog.Types
 	site.Catalog = &capacity.Catalog{Region: "small", Zones: site.Catalog.Zones, Offered: site.Catalog.Offered, Types: []*capacity.InstanceType{site.Catalog.Type("g5.xlarge")}}
-	criteria := filter.Criteria{Filters: filtersOf("accelerator_names=a10g,h100")}
-	if !criteria.HasUnknownWords(site.Catalog) {
+	criteria := query.Types{Filters: filtersOf("accelerator_names=a10g,h100")}
+	if !resolve.HasUnknownWords(&query.Offerings{Types: criteria}, site.Catalog) {
 		t.Error("h100 is unknown in the small region")
 	}
 	site.Elsewhere = everywhere
 	expectListed(t, criteria, site, "g5.xlarge")
 
-	_, err := rank.List(filter.Criteria{Filters: filtersOf("accelerator_names=h1000")}, site)
+	_, err := listTypes(query.Types{Filters: filtersOf("accelerator_names=h1000")}, site)
 	if wrong, ok := errors.AsType[*capacity.ArgumentError](err); !ok || wrong.Argument != "accelerator_names" || !strings.Contains(wrong.Message, "h100, ") {
 		t.Errorf("want an error that lists the names, got %v", err)
 	}
 }
 
 func TestFunnelIsInFilterOrder(t *testing.T) {
-	list, err := rank.List(filter.Criteria{Filters: filtersOf("allowed_instance_types=m5.*,m5d.large,r5.large max_vcpus=2 max_local_storage_gb=0"), Limit: 1}, virginiaSite(t))
+	list, err := listTypes(query.Types{Filters: filtersOf("allowed_instance_types=m5.*,m5d.large,r5.large max_vcpus=2 max_local_storage_gb=0"), Limit: 1}, virginiaSite(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -238,7 +252,7 @@ func TestFiltersProperties(t *testing.T) {
 	rows := slices.Sorted(slices.Values(lo.Keys(filterCases)))
 	proptest.Check(t, func(t *rapid.T) {
 		list := func(filters string) []string {
-			list, err := rank.List(filter.Criteria{Filters: filtersOf(filters)}, filter.Site{Catalog: site.Catalog, Elsewhere: lo.Must(recordedVirginia()).Catalog.Types})
+			list, err := listTypes(query.Types{Filters: filtersOf(filters)}, resolve.Facts{Catalog: site.Catalog, Elsewhere: lo.Must(recordedVirginia()).Catalog.Types})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -251,7 +265,7 @@ func TestFiltersProperties(t *testing.T) {
 			return list.Names()
 		}
 		filters := strings.Join(rapid.SliceOfN(rapid.SampledFrom(rows), 0, 2).Draw(t, "filters"), " ")
-		bound := "max_" + rapid.SampledFrom(filter.Measures).Draw(t, "measure").Name + "=" + rapid.SampledFrom([]string{"0", "1", "8", "64"}).Draw(t, "bound")
+		bound := "max_" + rapid.SampledFrom(query.Measures).Draw(t, "measure").Name + "=" + rapid.SampledFrom([]string{"0", "1", "8", "64"}).Draw(t, "bound")
 		// Where the filters already hold that maximum, theirs comes later and stays.
 		if added := lo.Without(list(bound+" "+filters), list(filters)...); len(added) > 0 {
 			t.Fatalf("%s added %v", bound, added)
@@ -262,9 +276,9 @@ func TestFiltersProperties(t *testing.T) {
 func TestEveryAcceleratorInEC2sEnumIsAccepted(t *testing.T) {
 	site := virginiaSite(t)
 	site.Elsewhere = lo.Must(lo.Must(snapshot.BuiltIn()).InstanceTypes())
-	names, _ := lo.Find(filter.Filters, func(f filter.Filter) bool { return f.Name == "accelerator_names" })
+	names, _ := lo.Find(query.Filters, func(f query.Filter) bool { return f.Name == "accelerator_names" })
 	for _, name := range ec2types.AcceleratorName("").Values() {
 		word := lo.ValueOr(names.Words.Aliases, string(name), string(name))
-		expectListed(t, filter.Criteria{Filters: filtersOf("accelerator_names=t4," + word)}, site, "g4dn.xlarge !m5.large")
+		expectListed(t, query.Types{Filters: filtersOf("accelerator_names=t4," + word)}, site, "g4dn.xlarge !m5.large")
 	}
 }

@@ -2,13 +2,13 @@ package filter
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 )
 
 // Rejection is why a type, or one of its offerings, is not in the answer. The zero value is no rejection.
@@ -18,6 +18,7 @@ type Rejection struct {
 	// Argument is the one that would change the outcome.
 	Argument string
 	Reason   string
+	Source   resolve.Source
 	// Detail replaces the argument and the reason when one type is explained.
 	Detail string
 }
@@ -25,8 +26,10 @@ type Rejection struct {
 // Rejects reports whether this is a rejection at all.
 func (r Rejection) Rejects() bool { return r.Step != 0 }
 
-// Cause joins the argument and the reason.
-func (r Rejection) Cause() string { return r.Argument + ": " + r.Reason }
+var sourceNotes = map[resolve.Source]string{resolve.FromDeployed: " (from what is deployed)", resolve.FromDefault: " (the default)"}
+
+// Cause joins the argument and the reason, and says where the criterion came from if the user did not write it.
+func (r Rejection) Cause() string { return r.Argument + ": " + r.Reason + sourceNotes[r.Source] }
 
 func (r Rejection) String() string { return cmp.Or(r.Detail, "rejected by "+r.Cause()) }
 
@@ -63,9 +66,5 @@ func (f Funnel) Explain(name string, catalog *capacity.Catalog) string {
 	if rejection, ok := f[name]; ok {
 		return rejection.String()
 	}
-	return noSuchType(name, catalog)
-}
-
-func noSuchType(name string, catalog *capacity.Catalog) string {
-	return fmt.Sprintf("not an instance type of %s; the nearest name is %s", catalog.Region, capacity.Nearest(name, capacity.Names(catalog.Types)))
+	return catalog.NoSuchType(name)
 }

@@ -1,3 +1,5 @@
+// Package filter finds the instance types and reservations that meet the criteria,
+// and says why each other one does not. It is pure, and knows nothing of prices.
 package filter
 
 import (
@@ -5,150 +7,53 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 )
 
-// Shortlist is the types that pass the filters, before zones and prices are
-// looked at. It tells the caller which prices are worth fetching.
+// Shortlist is the types that meet the criteria, before zones and prices are looked at.
 type Shortlist struct {
 	// Types is sorted by name.
-	Types    []*capacity.InstanceType
-	Catalog  *capacity.Catalog
-	Zones    []PlaceZone
-	Platform capacity.Platform
-	Tenancy  capacity.Tenancy
-	// CPUPerformance holds the user's own figures.
-	CPUPerformance capacity.CPUPerformance
-	// Nodes holds each type as a Kubernetes node, if the criteria describe nodes.
-	Nodes map[string]node.Node
+	Types []*capacity.InstanceType
 	// Funnel holds every other type of the catalog.
 	Funnel Funnel
 	// NoFit is set if there would be types, but for a pod that fits none of them.
 	NoFit *PodTooLargeError
-	// Warnings are worth saying whether or not anything matches.
-	Warnings []capacity.Warning
 }
 
-// subject is one type on its way through the rules. Its labels and its node are
-// costly, so they are worked out only if it gets as far as a rule that needs them.
-type subject struct {
-	*capacity.InstanceType
-	labels func() map[string]string
-	node   func() (node.Node, error)
-}
-
-// rule rejects the types that fail one argument.
-type rule struct {
-	argument string
-	// whyNot returns "" for a type that passes.
-	whyNot func(subject) string
-}
-
-func fixedRule(argument, reason string, passes func(*capacity.InstanceType) bool) rule {
-	return rule{argument, func(t subject) string { return lo.Ternary(passes(t.InstanceType), "", reason) }}
-}
-
-// Shortlist applies the criteria to a region.
-func (c *Criteria) Shortlist(site Site) (*Shortlist, error) {
-	if err := c.checkCatalogWords(slices.Concat(site.Catalog.Types, site.Elsewhere)); err != nil {
-		return nil, err
+// Types applies the criteria to the region's types. It refuses a mix of architectures that they did not ask for.
+func Types(c *resolve.Criteria) (*Shortlist, error) {
+	s := &Shortlist{Funnel: make(Funnel, len(c.Catalog.Types))}
+	for _, t := range c.Catalog.Types {
+		if rejection := firstRejection(c.Rules, t); rejection.Rejects() {
+			s.Funnel[t.Name] = rejection
+		} else {
+			s.Types = append(s.Types, t)
+		}
 	}
-	zones, err := c.resolvePlace(site)
-	if err != nil {
-		return nil, err
-	}
-	wish := c.intent(site.Catalog, site.Image)
-	if c.Like != "" && wish.like == nil {
-		return nil, capacity.InvalidArgument("like", "%s is %s.", c.Like, noSuchType(c.Like, site.Catalog))
-	}
-	s := &Shortlist{Catalog: site.Catalog, Zones: zones, Platform: c.PlatformFor(site.Image), Tenancy: c.TenancyInEffect(), Warnings: c.misspeltNames(site)}
-	if c.Kubernetes != nil {
-		s.Warnings = append(s.Warnings, c.Kubernetes.Warnings()...)
-	}
-	s.CPUPerformance = c.CPUPerformance
-	if err := c.Kubernetes.checkSystem(s.Platform); err != nil {
-		return nil, err
-	}
-	rules := slices.Concat(wish.filterRules(), wish.adoptedRules(), imageRules(site.Image), windowsRules(s.Platform), wish.likeRules(), c.requirementRules(), c.Kubernetes.rules())
-	s.Types, s.Nodes, s.Funnel = c.apply(rules, site.Catalog.Types, s.Platform)
-	if more := wish.adoptedArchitectureRules(s.Types); len(more) > 0 {
-		s.Types, s.Nodes, s.Funnel = c.apply(slices.Concat(rules, more), site.Catalog.Types, s.Platform)
-	}
-	s.NoFit = c.Kubernetes.checkPodsFit(s)
-	if mixed := s.architectures(); len(mixed) > 1 && c.ManagedNodeGroup() {
+	s.NoFit = s.checkPodsFit(c)
+	switch mixed := s.architectures(); {
+	case len(mixed) > 1 && lo.FromPtr(c.Nodes).ForNodeGroup:
 		return nil, capacity.InvalidArgument("kubernetes.managed_node_group", "A managed node group has one architecture, and the matching types mix %s.", strings.Join(mixed, " and "))
+	case len(mixed) > 1 && !c.MixedArchitectures:
+		return nil, capacity.InvalidArgument(query.FilterArchitectures, "The matching types mix %s, and one image cannot boot both. "+
+			"Set architectures to one of them, or to both if you do want a mix.", strings.Join(mixed, " and "))
 	}
 	return s, nil
 }
 
-// Likely guesses which types will pass the filters, before the region's own are known.
-func (c *Criteria) Likely(types []*capacity.InstanceType) []string {
-	wish := c.intent(&capacity.Catalog{Types: types}, nil)
-	withoutNodes := Criteria{}
-	passed, _, _ := withoutNodes.apply(slices.Concat(wish.filterRules(), wish.adoptedRules(), wish.likeRules(), c.requirementRules()), types, c.PlatformFor(nil))
-	return capacity.Names(passed)
-}
-
-func (i intent) filterRules() []rule {
-	var rules []rule
-	for _, filter := range Filters {
-		value, set := i.Filters[filter.Name]
-		value.ownFigures = i.CPUPerformance
-		escapes := func(*capacity.InstanceType) bool { return false }
-		if !set {
-			if value, escapes = i.defaultOf(filter.Name); escapes == nil {
-				continue
-			}
-		}
-		rules = append(rules, fixedRule(filter.Name, filter.reason(value)+lo.Ternary(set, "", " (the default)"), func(t *capacity.InstanceType) bool {
-			return filter.passes(value, t) || escapes(t) || (!set && slices.Contains(i.adopted, t))
-		}))
-	}
-	return rules
-}
-
-func (c *Criteria) apply(rules []rule, types []*capacity.InstanceType, platform capacity.Platform) (passed []*capacity.InstanceType, nodes map[string]node.Node, funnel Funnel) {
-	nodes, funnel = map[string]node.Node{}, make(Funnel, len(types))
-	for _, t := range types {
-		tested := subject{
-			InstanceType: t,
-			labels:       sync.OnceValue(func() map[string]string { return Labels(t, platform) }),
-			node:         sync.OnceValues(func() (node.Node, error) { return c.Kubernetes.Node(t, platform) }),
-		}
-		if rejection := firstRejection(rules, tested); rejection.Rejects() {
-			funnel[t.Name] = rejection
-			continue
-		}
-		passed = append(passed, t)
-		if c.Kubernetes != nil {
-			nodes[t.Name], _ = tested.node()
-		}
-	}
-	return passed, nodes, funnel
-}
-
-func firstRejection(rules []rule, t subject) Rejection {
+func firstRejection(rules []resolve.Rule, t *capacity.InstanceType) Rejection {
 	for i, rule := range rules {
-		if reason := rule.whyNot(t); reason != "" {
-			return Rejection{Step: i - len(rules), Argument: rule.argument, Reason: reason}
+		if reason := rule.WhyNot(t); reason != "" {
+			return Rejection{Step: i - len(rules), Argument: rule.Argument, Reason: reason, Source: rule.Source}
 		}
 	}
 	return Rejection{}
-}
-
-// CheckOneArchitecture refuses a mix of architectures that the criteria did not ask for.
-func (c *Criteria) CheckOneArchitecture(s *Shortlist) error {
-	asked := len(c.Filters[filterArchitectures].Words) > 1 || c.Requires(node.LabelArch) || len(architecturesOf(c.intent(s.Catalog, nil).adopted)) > 1
-	if mixed := s.architectures(); len(mixed) > 1 && !asked {
-		return capacity.InvalidArgument(filterArchitectures, "The matching types mix %s, and one image cannot boot both. "+
-			"Set architectures to one of them, or to both if you do want a mix.", strings.Join(mixed, " and "))
-	}
-	return nil
 }
 
 // architectures names each architecture on the shortlist, with its first type.
@@ -158,4 +63,30 @@ func (s *Shortlist) architectures() []string {
 		first[t.Architecture()] = cmp.Or(first[t.Architecture()], t.Name)
 	}
 	return lo.Map(slices.Sorted(maps.Keys(first)), func(a capacity.Architecture, _ int) string { return string(a) + " (" + first[a] + ")" })
+}
+
+// PodTooLargeError is a pod, or the DaemonSets, that no type which passes the other criteria has room for.
+type PodTooLargeError struct {
+	// Misfit has as Available the most that any of those types has.
+	*node.Misfit
+	// Combined is set if each request fits some type, but no type fits them all.
+	Combined bool
+}
+
+func (e *PodTooLargeError) Error() string { return "every matching type " + e.Misfit.Error() }
+
+// checkPodsFit explains a shortlist that only the workload has emptied.
+func (s *Shortlist) checkPodsFit(c *resolve.Criteria) *PodTooLargeError {
+	k := c.Nodes
+	if k == nil || k.Packer == nil || len(s.Types) > 0 {
+		return nil
+	}
+	nodes := lo.FilterMap(c.Catalog.Types, func(t *capacity.InstanceType, _ int) (node.Node, bool) {
+		modelled, _ := k.Node(t)
+		return modelled, s.Funnel[t.Name].Argument == k.WorkloadArgument()
+	})
+	if misfit, combined := k.Packer.WhyNoneFits(nodes); misfit != nil {
+		return &PodTooLargeError{misfit, combined}
+	}
+	return nil
 }

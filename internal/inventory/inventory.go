@@ -12,21 +12,9 @@ import (
 	"time"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot"
 )
-
-// PriceSource is where on-demand prices come from.
-type PriceSource string
-
-// The price sources.
-const (
-	FromAPI      PriceSource = "api"
-	FromSnapshot PriceSource = "snapshot"
-)
-
-// PriceSources reads a price source.
-var PriceSources = capacity.Vocabulary[PriceSource]{Words: []PriceSource{FromAPI, FromSnapshot}}
 
 // Options is one provider configuration.
 type Options struct {
@@ -35,7 +23,7 @@ type Options struct {
 	// SnapshotFile replaces the built-in catalog.
 	SnapshotFile string
 	// OnDemandPrices is empty to let the partition decide.
-	OnDemandPrices    PriceSource
+	OnDemandPrices    query.PriceSource
 	AllowedAccountIDs []string
 	// Now is the time of an offline run. A client has a clock of its own.
 	Now time.Time

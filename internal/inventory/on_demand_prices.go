@@ -10,6 +10,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
 // mostPricedByName is how many types of one price list a run asks for one by one.
@@ -65,7 +66,7 @@ func (e *NoPriceListError) Error() string {
 // pricingAPI is the live source of on-demand prices.
 type pricingAPI struct{ *Region }
 
-func (pricingAPI) PriceSource() PriceSource { return FromAPI }
+func (pricingAPI) PriceSource() query.PriceSource { return query.FromAPI }
 
 // ExpectOnDemandPrices starts on the whole list if it is likely to be needed. Its
 // pages take longer than the catalog does, so they cannot wait for the real shortlist.

@@ -9,6 +9,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot"
 )
 
@@ -75,7 +76,7 @@ func (s recordedSource) SpotPrices(_ context.Context, platform capacity.Platform
 	})
 }
 
-func (recordedSource) PriceSource() PriceSource { return FromSnapshot }
+func (recordedSource) PriceSource() query.PriceSource { return query.FromSnapshot }
 
 func (recordedSource) ExpectOnDemandPrices(context.Context, Product, string, func() []string) error {
 	return nil

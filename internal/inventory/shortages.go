@@ -7,6 +7,7 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
 )
 
@@ -18,21 +19,12 @@ type shortageListings struct {
 	trailEvents    memo[trailSlice, shortage.Evidence]
 }
 
-// ShortageSources says where to look for failed launches, and how far back.
-type ShortageSources struct {
-	// AutoScalingGroupNames holds names, in which * stands for any text.
-	AutoScalingGroupNames    []string
-	FleetIDs                 []string
-	SpotRequests, CloudTrail bool
-	Lookback                 time.Duration
-}
-
 // fleetHistoryAge is how long EC2 keeps a fleet's history.
 const fleetHistoryAge = 48 * time.Hour
 
 // Shortages reads recent launch failures. For error messages, block names the block
 // that holds the arguments. It is empty if they are at the top of the data source.
-func (r *Region) Shortages(ctx context.Context, sources ShortageSources, block string) (shortage.Report, error) {
+func (r *Region) Shortages(ctx context.Context, sources query.ShortageSources, block string) (shortage.Report, error) {
 	read := shortageRead{r, sources.Lookback, block}
 	var (
 		groups              groupEvidence

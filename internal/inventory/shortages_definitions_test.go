@@ -12,6 +12,7 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
@@ -19,7 +20,7 @@ import (
 const noSpotText = "There is no Spot capacity available that matches your request."
 
 var (
-	webGroupOnly = ShortageSources{AutoScalingGroupNames: []string{"web"}, Lookback: time.Hour}
+	webGroupOnly = query.ShortageSources{AutoScalingGroupNames: []string{"web"}, Lookback: time.Hour}
 	spotTemplate = capacity.TemplateRef{ID: "lt-1", Version: "1"}
 	spotInZoneA  = capacity.Scope{InstanceType: "m5.large", Zone: "us-east-1a", CapacityType: capacity.Spot}
 )
@@ -37,7 +38,7 @@ func spotGroupFails(messages ...string) func(*awsfake.Region) {
 	}
 }
 
-func expectScopes(t *testing.T, region *Region, sources ShortageSources, want ...capacity.Scope) shortage.Report {
+func expectScopes(t *testing.T, region *Region, sources query.ShortageSources, want ...capacity.Scope) shortage.Report {
 	t.Helper()
 	report, err := region.Shortages(t.Context(), sources, "")
 	if err != nil {
@@ -156,7 +157,7 @@ func TestShortages_fleetDefinition(t *testing.T) {
 				test.fleet.ID = "fleet-1"
 				r.Fleets = []awsfake.Fleet{test.fleet}
 			})
-			report := expectScopes(t, region, ShortageSources{FleetIDs: []string{"fleet-1"}, Lookback: time.Hour}, test.want...)
+			report := expectScopes(t, region, query.ShortageSources{FleetIDs: []string{"fleet-1"}, Lookback: time.Hour}, test.want...)
 			if len(report.Shortages)+len(report.Unattributed) != 1 {
 				t.Errorf("report = %+v, want the failure once", report)
 			}
@@ -177,7 +178,7 @@ func TestShortages_starIsAnyText(t *testing.T) {
 		}
 	})
 	names := []string{"next-*", "eks-workers-*", "*-Workers-*", "EKS-*", "next-*", "later"}
-	report := expectShortTypes(t, region, ShortageSources{AutoScalingGroupNames: names, Lookback: time.Hour}, "c5.large", "m5.large")
+	report := expectShortTypes(t, region, query.ShortageSources{AutoScalingGroupNames: names, Lookback: time.Hour}, "c5.large", "m5.large")
 	if diff := cmp.Diff([]string{"EKS-*", "next-*"}, report.UnmatchedGroupPatterns); diff != "" {
 		t.Errorf("unmatched (-want +got):\n%s", diff)
 	}

@@ -16,13 +16,14 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
 const outOfStock = "InsufficientInstanceCapacity"
 
-var everyShortageSource = ShortageSources{
+var everyShortageSource = query.ShortageSources{
 	AutoScalingGroupNames: []string{"web"}, FleetIDs: []string{"fleet-1", "fleet-2"}, SpotRequests: true, CloudTrail: true, Lookback: time.Hour,
 }
 
@@ -74,7 +75,7 @@ func shortageRegion(t *testing.T, change func(*awsfake.Region), options ...awsfa
 }
 
 // expectShortTypes reads the shortages, and checks which types they name.
-func expectShortTypes(t *testing.T, region *Region, sources ShortageSources, want ...capacity.Pattern) shortage.Report {
+func expectShortTypes(t *testing.T, region *Region, sources query.ShortageSources, want ...capacity.Pattern) shortage.Report {
 	t.Helper()
 	report, err := region.Shortages(t.Context(), sources, "")
 	if err != nil {
@@ -143,16 +144,16 @@ func TestShortages_laterSuccessesClear(t *testing.T) {
 func TestShortages_callsOnlyWhatIsAskedFor(t *testing.T) {
 	t.Parallel()
 	tests := map[string]struct {
-		sources ShortageSources
+		sources query.ShortageSources
 		want    map[string]int
 	}{
-		"nothing":       {ShortageSources{}, map[string]int{}},
-		"failing group": {ShortageSources{AutoScalingGroupNames: []string{"web", "web"}}, map[string]int{"DescribeScalingActivities": 1, "DescribeAutoScalingGroups": 1, "DescribeInstances": 1}},
-		"missing group": {ShortageSources{AutoScalingGroupNames: []string{"later"}}, map[string]int{"DescribeScalingActivities": 1}},
-		"instant fleet": {ShortageSources{FleetIDs: []string{"fleet-1", "fleet-1"}}, map[string]int{"DescribeFleets": 1}},
-		"kept fleet":    {ShortageSources{FleetIDs: []string{"fleet-2"}}, map[string]int{"DescribeFleets": 1, "DescribeFleetHistory": 1, "DescribeInstances": 1}},
-		"spot requests": {ShortageSources{SpotRequests: true}, map[string]int{"DescribeSpotInstanceRequests": 1}},
-		"cloudtrail":    {ShortageSources{CloudTrail: true}, map[string]int{"LookupEvents": 2}},
+		"nothing":       {query.ShortageSources{}, map[string]int{}},
+		"failing group": {query.ShortageSources{AutoScalingGroupNames: []string{"web", "web"}}, map[string]int{"DescribeScalingActivities": 1, "DescribeAutoScalingGroups": 1, "DescribeInstances": 1}},
+		"missing group": {query.ShortageSources{AutoScalingGroupNames: []string{"later"}}, map[string]int{"DescribeScalingActivities": 1}},
+		"instant fleet": {query.ShortageSources{FleetIDs: []string{"fleet-1", "fleet-1"}}, map[string]int{"DescribeFleets": 1}},
+		"kept fleet":    {query.ShortageSources{FleetIDs: []string{"fleet-2"}}, map[string]int{"DescribeFleets": 1, "DescribeFleetHistory": 1, "DescribeInstances": 1}},
+		"spot requests": {query.ShortageSources{SpotRequests: true}, map[string]int{"DescribeSpotInstanceRequests": 1}},
+		"cloudtrail":    {query.ShortageSources{CloudTrail: true}, map[string]int{"LookupEvents": 2}},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
@@ -174,8 +175,8 @@ func TestShortages_lookbacksShareOneView(t *testing.T) {
 	region, fake := shortageRegion(t, func(r *awsfake.Region) {
 		r.Activities = []awsfake.Activity{failedActivity("c5.large", 10), failedActivity("m5.large", 60), failedActivity("r5.large", 61), failedActivity("t3.large", 3000)}
 	}, awsfake.WithTidyPaging())
-	over := func(lookback time.Duration) ShortageSources {
-		return ShortageSources{AutoScalingGroupNames: []string{"web"}, Lookback: lookback}
+	over := func(lookback time.Duration) query.ShortageSources {
+		return query.ShortageSources{AutoScalingGroupNames: []string{"web"}, Lookback: lookback}
 	}
 	if expectShortTypes(t, region, over(5*time.Minute)); fake.Count("DescribeInstances") != 0 {
 		t.Error("instances were read with nothing to clear")
@@ -193,11 +194,11 @@ func TestShortages_failedCallIsAnError(t *testing.T) {
 	t.Parallel()
 	tests := []struct {
 		action, argument string
-		sources          ShortageSources
+		sources          query.ShortageSources
 	}{
 		{"autoscaling:DescribeScalingActivities", "autoscaling_group_names", everyShortageSource},
-		{"ec2:DescribeInstances", "autoscaling_group_names", ShortageSources{AutoScalingGroupNames: []string{"web"}, Lookback: time.Hour}},
-		{"ec2:DescribeInstances", "fleet_ids", ShortageSources{FleetIDs: []string{"fleet-2"}, Lookback: time.Hour}},
+		{"ec2:DescribeInstances", "autoscaling_group_names", query.ShortageSources{AutoScalingGroupNames: []string{"web"}, Lookback: time.Hour}},
+		{"ec2:DescribeInstances", "fleet_ids", query.ShortageSources{FleetIDs: []string{"fleet-2"}, Lookback: time.Hour}},
 		{"ec2:DescribeFleets", "fleet_ids", everyShortageSource},
 		{"ec2:DescribeFleetHistory", "fleet_ids", everyShortageSource},
 		{"ec2:DescribeSpotInstanceRequests", "spot_requests", everyShortageSource},
@@ -226,7 +227,7 @@ func TestShortages_failedCallIsAnError(t *testing.T) {
 func TestShortages_badNames(t *testing.T) {
 	t.Parallel()
 	region, _ := shortageRegion(t, failEverywhere)
-	for want, sources := range map[string]ShortageSources{
+	for want, sources := range map[string]query.ShortageSources{
 		`no fleet "fleet-9" in us-east-1`: {FleetIDs: []string{"fleet-9"}, Lookback: time.Hour},
 	} {
 		if _, err := region.Shortages(t.Context(), sources, ""); err == nil || !strings.Contains(err.Error(), want) {
@@ -251,7 +252,7 @@ func TestShortages_cloudTrailPageBound(t *testing.T) {
 			r.Events = append(slices.Repeat([]awsfake.Event{refusedLaunchEvent("c5.large", 10)}, events), refusedLaunchEvent("m5.large", 30), refusedLaunchEvent("r5.large", 90))
 		}, awsfake.WithTidyPaging())
 	}
-	sources := ShortageSources{CloudTrail: true, Lookback: 2 * time.Hour}
+	sources := query.ShortageSources{CloudTrail: true, Lookback: 2 * time.Hour}
 
 	region, _ := busy(room - 1)
 	if rows := expectShortTypes(t, region, sources, "c5.large", "m5.large", "r5.large").Unattributed; len(rows) != 0 {
@@ -279,7 +280,7 @@ func TestShortages_busyGroupOverSixWeeks(t *testing.T) {
 	region, fake := shortageRegion(t, func(r *awsfake.Region) {
 		r.Activities = lo.Times(42*perDay, func(i int) awsfake.Activity { return failedActivity("c5.large", i*24*60/perDay) })
 	}, awsfake.WithTidyPaging())
-	rows := expectShortTypes(t, region, ShortageSources{AutoScalingGroupNames: []string{"web"}, Lookback: 42 * 24 * time.Hour}, "c5.large").Unattributed
+	rows := expectShortTypes(t, region, query.ShortageSources{AutoScalingGroupNames: []string{"web"}, Lookback: 42 * 24 * time.Hour}, "c5.large").Unattributed
 	if len(rows) != 1 || rows[0].Code != shortage.CodeTruncated {
 		t.Errorf("unattributed = %v, want where reading stopped", rows)
 	}
@@ -297,7 +298,7 @@ func TestShortages_cloudTrailWindowBound(t *testing.T) {
 		24 * time.Hour: {shortage.CodeUnreadable},
 		48 * time.Hour: {shortage.CodeTruncated, shortage.CodeUnreadable},
 	} {
-		rows := expectShortTypes(t, region, ShortageSources{CloudTrail: true, Lookback: lookback}, "c5.large").Unattributed
+		rows := expectShortTypes(t, region, query.ShortageSources{CloudTrail: true, Lookback: lookback}, "c5.large").Unattributed
 		if got := lo.Map(rows, func(row shortage.Unattributed, _ int) string { return row.Code }); !slices.Equal(got, want) {
 			t.Errorf("lookback %v: unattributed = %v, want codes %v", lookback, rows, want)
 		}
@@ -310,7 +311,7 @@ func TestShortages_messagesHoldNoKeys(t *testing.T) {
 		r.Activities = []awsfake.Activity{failedActivity("c5.large", 1)}
 		r.Activities[0].Message += " made-up-secret"
 	})
-	report := expectShortTypes(t, region, ShortageSources{AutoScalingGroupNames: []string{"web"}, Lookback: time.Hour}, "c5.large")
+	report := expectShortTypes(t, region, query.ShortageSources{AutoScalingGroupNames: []string{"web"}, Lookback: time.Hour}, "c5.large")
 	if text := fmt.Sprint(report); strings.Contains(text, "made-up-secret") {
 		t.Errorf("report = %s", text)
 	}

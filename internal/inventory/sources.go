@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
 // source gives the facts that either AWS or a snapshot can supply.
@@ -27,7 +28,7 @@ type source interface {
 // onDemandSource is apart from source, since a live run can take these prices from a snapshot.
 type onDemandSource interface {
 	// PriceSource says where on-demand prices come from.
-	PriceSource() PriceSource
+	PriceSource() query.PriceSource
 	// ExpectOnDemandPrices starts on what the likely types will need, before the real ones are known.
 	ExpectOnDemandPrices(ctx context.Context, p Product, argument string, likely func() []string) error
 	// OnDemandPrices returns the prices of some types, and perhaps of others.
@@ -57,7 +58,7 @@ func (r *Region) chooseSources() {
 		return
 	}
 	r.source, r.onDemandSource, r.admit = liveSource{r}, pricingAPI{r}, r.checkAccount
-	if chosen := r.inventory.options.OnDemandPrices; chosen == FromSnapshot || (chosen == "" && r.client.PricingRegion(r.name) == "") {
+	if chosen := r.inventory.options.OnDemandPrices; chosen == query.FromSnapshot || (chosen == "" && r.client.PricingRegion(r.name) == "") {
 		r.onDemandSource = recorded
 	}
 }

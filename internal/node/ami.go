@@ -152,9 +152,9 @@ func (f AMIFamily) eksAMIType(t *capacity.InstanceType) string {
 	return eksAMITypes[image{f, t.Architecture(), v}]
 }
 
-// AdoptedAMIType is EKSAMIType for a group that runs an AMI type on some types now.
+// AMITypeAfter is EKSAMIType for a group that runs an AMI type on some types now.
 // That one stays, variant and all, unless the family or the new types call for another.
-func AdoptedAMIType(family AMIFamily, types []*capacity.InstanceType, deployed string, deployedTypes []*capacity.InstanceType) string {
+func AMITypeAfter(family AMIFamily, types []*capacity.InstanceType, deployed string, deployedTypes []*capacity.InstanceType) string {
 	own := EKSAMIType(family, types)
 	type need struct {
 		image

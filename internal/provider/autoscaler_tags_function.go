@@ -16,6 +16,7 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
 type autoscalerTagsFunction struct{}
@@ -86,8 +87,8 @@ func decodeTaints(ctx context.Context, given types.Dynamic) ([]capacity.Taint, e
 	} else if !ok {
 		return nil, errTaintShape
 	}
-	if len(elements) > maxEntries {
-		return nil, fmt.Errorf("there are more than the limit of %d taints", maxEntries)
+	if len(elements) > query.MaxEntries {
+		return nil, fmt.Errorf("there are more than the limit of %d taints", query.MaxEntries)
 	}
 	return lo.MapErr(slices.DeleteFunc(slices.Clone(elements), tftypes.Value.IsNull), decodeTaint)
 }

@@ -7,12 +7,14 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/wording"
 )
 
 // definition is all that differs between data sources: each decodes a Query,
@@ -21,11 +23,11 @@ type definition[Query, Answer any] struct {
 	name, description string
 	// acrossRegions leaves out the region argument. The provider then need not have a region.
 	acrossRegions bool
-	body[Query]
-	results []field[Answer]
+	arguments     query.Arguments[Query]
+	results       []field[Answer]
 
 	// ask is given the data source's region argument, or else the provider's region.
-	ask func(ctx context.Context, facts *inventory.Inventory, region string, query *Query) (Answer, error)
+	ask func(ctx context.Context, facts *inventory.Inventory, region string, q *Query) (Answer, error)
 	// warnings may be nil.
 	warnings func(Answer) []capacity.Warning
 }
@@ -36,15 +38,13 @@ type anyDefinition interface {
 	reference() Reference
 }
 
-const regionDescription = "The region to read. Default: the provider's."
-
 func (d *definition[Query, Answer]) instantiate() datasource.DataSource {
 	return &dataSource[Query, Answer]{definition: d}
 }
 
 type dataSource[Query, Answer any] struct {
 	*definition[Query, Answer]
-	run *run
+	run *engine.Run
 }
 
 func (d *dataSource[Query, Answer]) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
@@ -52,9 +52,9 @@ func (d *dataSource[Query, Answer]) Metadata(_ context.Context, _ datasource.Met
 }
 
 func (d *dataSource[Query, Answer]) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
-	attributes, blocks := schemaOf(d.declarations())
+	attributes, blocks := schemaOf(d.arguments.Declarations())
 	if !d.acrossRegions {
-		attributes["region"] = schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: regionDescription}
+		attributes["region"] = schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: query.RegionArguments().Declarations()[0].Description}
 	}
 	for _, result := range d.results {
 		attributes[result.name] = result.attribute()
@@ -62,27 +62,20 @@ func (d *dataSource[Query, Answer]) Schema(_ context.Context, _ datasource.Schem
 	resp.Schema = schema.Schema{MarkdownDescription: d.description, Attributes: attributes, Blocks: blocks}
 }
 
-func (d *definition[Query, Answer]) regionOf(args block) string {
-	if d.acrossRegions {
-		return ""
-	}
-	region, _ := textOf(capacity.ParseRegion).read(args.argument("region"))
-	return region
-}
-
 func (d *dataSource[Query, Answer]) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
-	d.run, _ = req.ProviderData.(*run)
+	d.run, _ = req.ProviderData.(*engine.Run)
 }
 
 func (d *dataSource[Query, Answer]) ValidateConfig(_ context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
-	args := newBlock(req.Config.Raw, path.Empty(), &resp.Diagnostics)
-	d.regionOf(args)
-	d.decode(args)
+	given := valueOf(req.Config.Raw)
+	decode(query.RegionArguments(), given, &resp.Diagnostics)
+	decode(d.arguments, given, &resp.Diagnostics)
 }
 
 func (d *dataSource[Query, Answer]) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	args := newBlock(req.Config.Raw, path.Empty(), &resp.Diagnostics)
-	query, region := d.decode(args), cmp.Or(d.regionOf(args), d.run.region)
+	given := valueOf(req.Config.Raw)
+	q, ownRegion := decode(d.arguments, given, &resp.Diagnostics), *decode(query.RegionArguments(), given, &resp.Diagnostics)
+	region := cmp.Or(ownRegion, d.run.DefaultRegion)
 	if region == "" && !d.acrossRegions {
 		resp.Diagnostics.AddError("No region", "Set region on the provider or on this data source, or set AWS_REGION.")
 	}
@@ -90,11 +83,11 @@ func (d *dataSource[Query, Answer]) Read(ctx context.Context, req datasource.Rea
 		return
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, d.run.readTimeout)
+	ctx, cancel := context.WithTimeout(ctx, d.run.ReadTimeout)
 	defer cancel()
-	answer, err := unlessCancelled(ctx, func() (Answer, error) { return d.ask(ctx, d.run.inventory, region, query) })
+	answer, err := unlessCancelled(ctx, func() (Answer, error) { return d.ask(ctx, d.run.Inventory, region, q) })
 	if err != nil {
-		resp.Diagnostics.Append(d.run.diagnose(err))
+		resp.Diagnostics.Append(diagnosticOf(wording.Error(err, d.run.ReadTimeout)))
 		return
 	}
 	if d.warnings != nil {
@@ -103,8 +96,9 @@ func (d *dataSource[Query, Answer]) Read(ctx context.Context, req datasource.Rea
 		}
 	}
 
-	state := lo.Assign(args.values, encodeFields(d.results, answer))
-	if !d.acrossRegions && !args.set("region") {
+	arguments, _ := as[map[string]tftypes.Value](req.Config.Raw)
+	state := lo.Assign(arguments, encodeFields(d.results, answer))
+	if !d.acrossRegions && ownRegion == "" {
 		state["region"] = text.encode(region)
 	}
 	resp.State.Raw = tftypes.NewValue(req.Config.Raw.Type(), state)

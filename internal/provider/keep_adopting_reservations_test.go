@@ -31,9 +31,9 @@ func TestAccKeepRunning_reservations(t *testing.T) {
 		return accountBlock("keep", fmt.Sprintf("launch_template_name = %q; %s", name, more))
 	}
 	blocks := map[string]string{
-		"listed_block": holdingNodeGroup("scheduled", "adopt = true"), "listed_plain": holdingNodeGroup("plain", "adopt = true; switch_at_savings_percent = 5"),
-		"unadopted_block": template("block", ""),
-		"asked_for":       `capacity_types = ["reserved", "on-demand"]` + template("expired", "adopt = true"),
+		"listed_block": holdingNodeGroup("scheduled", ""), "listed_plain": holdingNodeGroup("plain", "switch_at_savings_percent = 5"),
+		"unadopted_block": template("block", "adopt = false"),
+		"asked_for":       `capacity_types = ["reserved", "on-demand"]` + template("expired", ""),
 	}
 	workspace, _ := accountWith(t, "c5.large c5.4xlarge "+big, func(r *awsfake.Region) {
 		for name, change := range targets {
@@ -47,7 +47,7 @@ func TestAccKeepRunning_reservations(t *testing.T) {
 				Cluster: "main", Name: name, InstanceTypes: []string{big}, CapacityType: lo.Ternary(block, "CAPACITY_BLOCK", "ON_DEMAND"),
 				Template: capacity.TemplateRef{Name: name, Version: "1"},
 			})
-			blocks[name] = template(name, "adopt = true")
+			blocks[name] = template(name, "")
 		}
 	})
 	run := workspace.Apply(offeringsByName(blocks)).Succeeded().Warned("offerings.unadopted_block", "on-demand instead of reserved", "capacity_types lacks reserved")
@@ -97,10 +97,10 @@ func TestAccKeepRunning_whereAGroupsReservationComesFrom(t *testing.T) {
 			r.Groups = append(r.Groups, g.AutoScalingGroup)
 		}
 	})
-	run := workspace.Apply(offeringsByName(lo.SliceToMap(lo.Keys(groups), func(name string) (string, string) { return name, holdingGroup(name, "adopt = true") }))).Quiet()
+	run := workspace.Apply(offeringsByName(lo.SliceToMap(lo.Keys(groups), func(name string) (string, string) { return name, holdingGroup(name, "") }))).Quiet()
 	for name, g := range groups {
 		got := run.Offerings(name)
 		acctest.Equal(t, name, got.KeepStatus+" "+got.Selected.CapacityType+" "+got.Selected.ReservationID, "kept "+g.want)
 	}
-	workspace.Plan(offeringsByName(map[string]string{"ended": holdingGroup("ended", "adopt = true")})).FailedWith("No instance type matches")
+	workspace.Plan(offeringsByName(map[string]string{"ended": holdingGroup("ended", "")})).FailedWith("No instance type matches")
 }

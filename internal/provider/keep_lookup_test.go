@@ -142,8 +142,9 @@ func TestAccKeep_aFailedLookUpIsNeverNew(t *testing.T) {
 		"ec2:DescribeInstances":                 `instance_name = "web"`,
 	}, {
 		"ec2:DescribeLaunchTemplateVersions": `autoscaling_group_name = "default"`,
-		"ec2:DescribeInstances":              `autoscaling_group_name = "web-*"`,
 		"eks:DescribeNodegroup":              `node_group_name = "web-*"; cluster_name = "prod"`,
+	}, {
+		"ec2:DescribeInstances": `autoscaling_group_name = "web-*"`,
 	}}
 	fake := keepCrowdedFake(t)
 	workspace := acctest.New(t, acctest.Provider(fake, "max_retries = 0"))
@@ -190,8 +191,8 @@ func TestAccKeep_validate(t *testing.T) {
 		`instance_name = " "`:                                      "instance_name",
 		`launch_template_name = "a*b"; tags = { team = "web" }`:    "",
 		`instance_name = "a"; on_repair = "ignore"`:                "is not one of: apply, warn, error",
-		`adopt = true`: "nothing to look up; set one of autoscaling_group_name",
-		`instance_types = ["m5.large"]; tags = { team = "web" }`: "or leave tags unset",
+		`adopt = true`: "",
+		`instance_types = ["m5.large"]; tags = { team = "web" }`: "nothing to look up; set one of autoscaling_group_name",
 		`instance_name = var.name; adopt = true`:                 "",
 		`instance_name = "a"; compare_cheapest_types = 4`:        "compare_cheapest_types (4) is above limit (3)",
 		`instance_types = []`:                                    "instance_types",

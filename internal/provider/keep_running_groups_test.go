@@ -59,20 +59,20 @@ func TestAccKeepRunning_weights(t *testing.T) {
 			Template: anyTemplate, Size: capacity.GroupSize{Desired: 16, Min: 8, Max: 64},
 		}}
 	})
-	adopted := adoptionOf(workspace.Apply(offeringsByName(map[string]string{"web": holdingGroup("web", "adopt = true")})).Quiet(), "web")
+	adopted := adoptionOf(workspace.Apply(offeringsByName(map[string]string{"web": holdingGroup("web", "")})).Quiet(), "web")
 	acctest.Equal(t, "adopted", adopted.KeepStatus+" "+adopted.weights(), "kept 1 2 4 8")
 	acctest.Equal(t, "deployed", adopted.Deployed, &deployedGroup{"web", types, "on-demand", "", 16, 8, 64})
 
 	run := workspace.Apply(offeringsByName(map[string]string{
-		"erased": holdingGroup("web", ""), "doubled": `capacity_unit = "vcpu"` + holdingGroup("web", ""), "warned": holdingGroup("web", `on_repair = "warn"`),
+		"erased": holdingGroup("web", "adopt = false"), "doubled": `capacity_unit = "vcpu"` + holdingGroup("web", ""), "warned": holdingGroup("web", `adopt = false; on_repair = "warn"`),
 	})).Succeeded().
-		Warned("offerings.erased", "is repaired: 3.75 times the compute", "from 1, 2, 4, 8 to none", "adopt = true").
+		Warned("offerings.erased", "is repaired: 3.75 times the compute", "from 1, 2, 4, 8 to none").
 		Warned("offerings.doubled", "is repaired: half the compute", "to 2, 4, 8, 16").
 		Warned("offerings.warned", "is held, but needs a repair")
 	acctest.Equal(t, "status when erased", run.Offerings("erased").KeepStatus, "repaired")
 	acctest.Equal(t, "with a warning only", run.Offerings("warned").KeepStatus+" "+adoptionOf(run, "warned").weights(), "kept 1 2 4 8")
 
-	workspace.Plan(offeringsByName(map[string]string{"web": holdingGroup("web", `on_repair = " Error"`)})).
+	workspace.Plan(offeringsByName(map[string]string{"web": holdingGroup("web", `adopt = false; on_repair = " Error"`)})).
 		FailedWith(`Auto Scaling group "web" in us-east-1 needs a repair`, "on_repair", "Before: m5.large (1), m5.xlarge (2)")
 }
 
@@ -89,11 +89,11 @@ func TestAccKeepRunning_amiTypes(t *testing.T) {
 			r.NodeGroups = append(r.NodeGroups, capacity.NodeGroup{Cluster: "main", Name: name, AMIType: g.amiType, InstanceTypes: []string{g.instanceType}})
 		}
 	})
-	blocks := map[string]string{"refilled": "kubernetes {}\nmin_generation = 7" + holdingNodeGroup("fips", "adopt = true")}
+	blocks := map[string]string{"refilled": "kubernetes {}\nmin_generation = 7" + holdingNodeGroup("fips", "")}
 	blocks["named_family"] = `kubernetes { ami_family = "Windows" }` + holdingNodeGroup("windows", "")
-	blocks["other_family"] = `kubernetes { ami_family = "Windows" }` + holdingNodeGroup("bottlerocket", "adopt = true")
+	blocks["other_family"] = `kubernetes { ami_family = "Windows" }` + holdingNodeGroup("bottlerocket", "")
 	for name := range groups {
-		blocks[name], blocks[name+"_adopted"] = "kubernetes {}"+holdingNodeGroup(name, ""), "kubernetes {}"+holdingNodeGroup(name, "adopt = true")
+		blocks[name], blocks[name+"_adopted"] = "kubernetes {}"+holdingNodeGroup(name, "adopt = false"), "kubernetes {}"+holdingNodeGroup(name, "")
 	}
 	run := workspace.Apply(offeringsByName(blocks)).Succeeded()
 	for name, g := range groups {
@@ -130,7 +130,7 @@ func TestAccKeepRunning_defaultsComeFromTheGroup(t *testing.T) {
 			return name, "min_vcpus = 4\nmin_memory_gib = 16\n" + arguments + holdingGroup(name, keep)
 		})))
 	}
-	adopted, unadopted := plan("", "adopt = true").Quiet(), plan("", "").Succeeded()
+	adopted, unadopted := plan("", "").Quiet(), plan("", "adopt = false").Succeeded()
 	for name, g := range groups {
 		acctest.Equal(t, name, adopted.Offerings(name).InstanceTypes, g.group.InstanceTypes)
 		acctest.Equal(t, name, adopted.Offerings(name).KeepStatus, "kept")
@@ -138,10 +138,10 @@ func TestAccKeepRunning_defaultsComeFromTheGroup(t *testing.T) {
 	}
 	acctest.Equal(t, "the spot group's market", adopted.Offerings("spot").Selected.CapacityType, "spot")
 
-	long := workspace.Apply(offeringsByName(map[string]string{"long": "min_instance_types = 12" + holdingGroup("long", "adopt = true; compare_cheapest_types = 12")})).Quiet()
+	long := workspace.Apply(offeringsByName(map[string]string{"long": "min_instance_types = 12" + holdingGroup("long", "compare_cheapest_types = 12")})).Quiet()
 	acctest.Equal(t, "with counts above the usual limit", long.Offerings("long").InstanceTypes, sixteen)
 
-	refilled := plan(`excluded_instance_types = ["g5.*", "m6g.xlarge"]`, "adopt = true").Succeeded()
+	refilled := plan(`excluded_instance_types = ["g5.*", "m6g.xlarge"]`, "").Succeeded()
 	acctest.Equal(t, "refills", slices.Concat(refilled.Offerings("gpu").InstanceTypes, refilled.Offerings("graviton").InstanceTypes), []string{"g6.xlarge", "m6g.2xlarge"})
 }
 
@@ -153,7 +153,7 @@ func TestAccKeepRunning_makerAndArchitectureStay(t *testing.T) {
 			{Cluster: "main", Name: "web", AMIType: "AL2023_x86_64_STANDARD", InstanceTypes: []string{"m6i.xlarge"}},
 		}
 	})
-	const switching = "adopt = true; switch_at_savings_percent = 5"
+	const switching = "switch_at_savings_percent = 5"
 	gpu, web := "\nkubernetes {}"+holdingNodeGroup("gpu", switching), "\nkubernetes {}"+holdingNodeGroup("web", switching)
 	run := workspace.Apply(offeringsByName(map[string]string{
 		"category": `categories = ["g"]` + "\nmin_gpus = 1" + gpu, "kind": `accelerator_types = ["gpu"]` + gpu, "maker": `accelerator_manufacturers = ["amd"]` + gpu,
@@ -175,7 +175,7 @@ func TestAccKeepRunning_instanceInALocalZone(t *testing.T) {
 		r.AddLocalZone("use1-bos1-az1", zone, "c5.large")
 		r.Instances = []awsfake.Instance{{ID: "i-1", InstanceType: "c5.large", Zone: zone, Tags: map[string]string{"Name": "edge"}}}
 	})
-	edge := workspace.Apply(offeringsByName(map[string]string{"it": accountBlock("keep", `instance_name = "edge"; adopt = true`)})).Succeeded().Offerings("it")
+	edge := workspace.Apply(offeringsByName(map[string]string{"it": accountBlock("keep", `instance_name = "edge"`)})).Succeeded().Offerings("it")
 	acctest.Equal(t, "status and zone", edge.KeepStatus+" "+edge.Selected.Zone, "kept "+zone)
 }
 
@@ -184,7 +184,7 @@ func TestAccKeepRunning_validateWithVariables(t *testing.T) {
 	const variables = "variable \"name\" { type = string }\nvariable \"adopt\" { type = bool }\n"
 	workspace := acctest.New(t, acctest.Offline)
 	workspace.Validate(variables + offeringsByName(map[string]string{
-		"name":  "min_instance_types = 12" + accountBlock("keep", "autoscaling_group_name = var.name; adopt = true"),
+		"name":  "min_instance_types = 12" + accountBlock("keep", "autoscaling_group_name = var.name"),
 		"adopt": holdingGroup("web", "adopt = var.adopt; compare_cheapest_types = 12"),
 	})).Quiet()
 	workspace.Validate(variables + offeringsByName(map[string]string{"it": "limit = 2" + accountBlock("keep", "autoscaling_group_name = var.name; compare_cheapest_types = 3")})).
@@ -196,7 +196,7 @@ func TestAccKeepRunning_fewerGPUsAreNamed(t *testing.T) {
 	workspace, _ := accountWith(t, "g5.12xlarge g4dn.16xlarge", func(r *awsfake.Region) {
 		r.Groups = []awsfake.AutoScalingGroup{{Name: "web", InstanceTypes: []string{"g5.12xlarge"}, Template: anyTemplate}}
 	})
-	workspace.Plan(offeringsByName(map[string]string{"web": holdingGroup("web", "adopt = true; reselect = true")})).
+	workspace.Plan(offeringsByName(map[string]string{"web": holdingGroup("web", "reselect = true")})).
 		Succeeded().Warned("is switched: 25% of the GPUs")
 }
 
@@ -217,8 +217,8 @@ func TestAccKeepRunning_smallerTypesAreNoSaving(t *testing.T) {
 		r.SetOnDemandPrice("m5.xlarge", "0.214")
 		r.Groups = []awsfake.AutoScalingGroup{{Name: "web", InstanceTypes: []string{"m5.4xlarge"}, Template: anyTemplate}}
 	})
-	got := workspace.Apply(offeringsByName(map[string]string{"web": "min_vcpus = 4\nmax_vcpus = 16" + holdingGroup("web", "adopt = true; switch_at_savings_percent = 5")})).
-		Succeeded().Warned("is not switched to smaller types", "73.25% less per instance", "4 vCPUs and 16 GiB", "reselect").Offerings("web")
+	got := workspace.Apply(offeringsByName(map[string]string{"web": "min_vcpus = 4\nmax_vcpus = 16" + holdingGroup("web", "switch_at_savings_percent = 5")})).
+		Quiet().Offerings("web")
 	acctest.Equal(t, "result", fmt.Sprint(got.KeepStatus, got.InstanceTypes, got.SavingsPercent), "kept[m5.4xlarge]0")
 }
 
@@ -228,9 +228,8 @@ func TestAccKeepRunning_aSliceOfAGPUIsNoSaving(t *testing.T) {
 		r.Groups = []awsfake.AutoScalingGroup{{Name: "gpu", InstanceTypes: []string{"g5.xlarge"}, Template: anyTemplate}}
 		r.Groups = append(r.Groups, awsfake.AutoScalingGroup{Name: "weighted", InstanceTypes: []string{"g5.xlarge"}, Weights: map[string]int64{"g5.xlarge": 1}, Template: anyTemplate})
 	})
-	const switching = "adopt = true; switch_at_savings_percent = 5"
-	run := workspace.Apply(offeringsByName(map[string]string{"it": holdingGroup("gpu", switching), "weighted": holdingGroup("weighted", switching)})).Succeeded().
-		Warned("is not switched to smaller types", "13% of the accelerators", "they save 0%")
+	const switching = "switch_at_savings_percent = 5"
+	run := workspace.Apply(offeringsByName(map[string]string{"it": holdingGroup("gpu", switching), "weighted": holdingGroup("weighted", switching)})).Quiet()
 	acctest.Equal(t, "statuses", run.Offerings("it").KeepStatus+" "+run.Offerings("weighted").KeepStatus, "kept kept")
 }
 
@@ -278,7 +277,7 @@ func TestAccKeepRunning_everyGroupsWarningIsShown(t *testing.T) {
 	workspace, _ := accountWith(t, "m5.large m6g.large g5.xlarge", func(r *awsfake.Region) {
 		for i := range groups {
 			name := fmt.Sprint("group", i)
-			blocks[name] = holdingGroup(name, "")
+			blocks[name] = holdingGroup(name, "adopt = false")
 			r.Groups = append(r.Groups, awsfake.AutoScalingGroup{Name: name, InstanceTypes: []string{lo.Ternary(i == 17, "g5.xlarge", "m6g.large")}, Template: anyTemplate})
 		}
 	})

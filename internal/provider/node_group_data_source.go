@@ -6,22 +6,17 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
-func nodeGroupDataSource() *definition[engine.NodeGroupQuery, *node.LiveGroup] {
-	type q = *engine.NodeGroupQuery
-	settings := blockOf(body[node.Settings]{arguments: nodeSettingsArguments(false)}, nil).or(&node.Settings{ManagedNodeGroup: true})
-	return &definition[engine.NodeGroupQuery, *node.LiveGroup]{
+func nodeGroupDataSource() *definition[query.NodeGroup, *node.LiveGroup] {
+	return &definition[query.NodeGroup, *node.LiveGroup]{
 		name:        "node_group",
 		description: "Reads a live EKS managed node group as Kubernetes sees it, with the tags that the cluster autoscaler needs to scale it from zero.",
-		body: body[engine.NodeGroupQuery]{arguments: []argument[engine.NodeGroupQuery]{
-			argumentOf("cluster_name", textOf(parseName).required(), "The cluster's name.", func(q q) *string { return &q.Cluster }),
-			argumentOf("node_group_name", textOf(parseName).required(), "The node group's exact name. A group that does not exist is an error.", func(q q) *string { return &q.Name }),
-			argumentWith("kubernetes", settings, nodeSettingsDescription, func(q q, s *node.Settings) { q.Settings = *s }),
-		}},
-		results:  nodeGroupResults(),
-		ask:      engine.NodeGroup,
-		warnings: func(group *node.LiveGroup) []capacity.Warning { return group.Warnings },
+		arguments:   query.NodeGroupArguments(),
+		results:     nodeGroupResults(),
+		ask:         engine.NodeGroup,
+		warnings:    func(group *node.LiveGroup) []capacity.Warning { return group.Warnings },
 	}
 }
 
@@ -30,7 +25,7 @@ func nodeGroupResults() []field[*node.LiveGroup] {
 	taint := objectOf(
 		fieldOf("key", text, "Its key.", func(t capacity.Taint) string { return t.Key }),
 		fieldOf("value", text, "Its value. Null if it has none.", func(t capacity.Taint) string { return t.Value }),
-		fieldOf("effect", text, "One of "+wordsOf(node.TaintEffects)+".", func(t capacity.Taint) string { return t.Effect }),
+		fieldOf("effect", text, "One of "+node.TaintEffects.Markdown()+".", func(t capacity.Taint) string { return t.Effect }),
 	)
 	issue := objectOf(
 		fieldOf("code", text, "EKS's code, such as `AsgInstanceLaunchFailures`.", func(i capacity.HealthIssue) string { return i.Code }),

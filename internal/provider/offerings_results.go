@@ -8,9 +8,10 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/choose"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/keep"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/wording"
 )
 
 const (
@@ -23,16 +24,16 @@ func offeringsResults() []field[*engine.OfferingsAnswer] {
 	offer := offerShape()
 	selected := orNull(offer)
 	selected.fieldDocs = ""
-	return slices.Concat(within(typeListResults("best first"), func(a answer) *rank.TypeList { return &a.TypeList }), []field[answer]{
+	return slices.Concat(within(typeListResults("best first"), func(a answer) *choose.TypeList { return &a.TypeList }), []field[answer]{
 		fieldOf("offerings", listOf(via(offer, lo.FromPtr[rank.Offering])), "The available offerings of the chosen types, cheapest first. Available never means in stock.",
 			func(a answer) []*rank.Offering { return a.Offerings }),
 		fieldOf("selected", selected, "The one offering to launch: the best that can hold the whole target, unless `keep` holds another. "+
 			"It has the fields of `offerings`. Null if there is none and `min_instance_types` is 0.",
 			func(a answer) *rank.Offering { return a.Selected }),
 		fieldOf("overrides", listOf(overrideShape()), "The `override` blocks of an Auto Scaling group, in the order of `instance_types`.",
-			func(a answer) []rank.ChosenType { return a.Types }),
+			func(a answer) []choose.ChosenType { return a.Types }),
 		fieldOf("fleet_overrides", listOf(fleetOverrideShape()), "The `override` blocks of an EC2 Fleet: one for each type and zone, by type and then zone ID.",
-			func(a answer) []rank.FleetOverride { return a.FleetOverrides }),
+			func(a answer) []choose.FleetOverride { return a.FleetOverrides }),
 		fieldOf("usable_availability_zones", orNull(texts), "Names of the zones where every chosen type is available, sorted. Null with the built-in catalog.", usableZoneNames),
 		fieldOf("usable_availability_zone_ids", texts, "IDs of the same zones, sorted.", func(a answer) []string {
 			return lo.Map(a.UsableZones, func(z capacity.Zone, _ int) string { return z.ID })
@@ -41,7 +42,7 @@ func offeringsResults() []field[*engine.OfferingsAnswer] {
 			func(a answer) []string { return a.UsableSubnetIDs }),
 		fieldOf("allocation", listOf(shareShape()), "The target spread over offerings: reservations first, never past their free count, and the rest where it costs least. "+
 			"All of it is in `selected` when `keep` names a launch template or an instance, unless its reservation is too small. Empty if the target cannot be covered.",
-			func(a answer) []rank.Share { return a.Allocation }),
+			func(a answer) []choose.Share { return a.Allocation }),
 		fieldOf("cost_per_hour", number, "What `allocation` costs per hour, at effective prices. Null if it is empty or unpriced.",
 			func(a answer) decimal.NullDecimal { return a.CostPerHour }),
 		fieldOf("spread_cost_per_hour", number, "What the target costs per hour if it is spread evenly over the listed types and their zones. "+
@@ -51,27 +52,27 @@ func offeringsResults() []field[*engine.OfferingsAnswer] {
 			func(a answer) decimal.NullDecimal { return a.SpreadCostPerHour }),
 		fieldOf("currency", text, "The currency of every price, such as `USD` or `CNY`. Null if nothing that was read says.", func(a answer) string { return a.Currency }),
 		fieldOf("on_demand_price_source", text, "Where on-demand prices come from: `api` or `snapshot`.", func(a answer) string { return string(a.PriceSource) }),
-		fieldOf("snapshot_date", text, "The day on which the oldest prices in use were recorded, as `2026-07-06`. Null when no snapshot was used.", snapshotDate),
-		fieldOf("summary", text, "A small text table of the result, for `terraform output` or a pull request. It changes with prices, and is not for parsing.", summarize),
-		fieldOf("keep_status", text, "`new` (nothing is deployed), `kept` (types, order, weights, capacity type and AMI type all stay), `repaired` or `switched`. Null without `keep`.", func(a answer) string { return string(a.Status) }),
+		fieldOf("snapshot_date", text, "The day on which the oldest prices in use were recorded, as `2026-07-06`. Null when no snapshot was used.", wording.SnapshotDate),
+		fieldOf("summary", text, "A small text table of the result, for `terraform output` or a pull request. It changes with prices, and is not for parsing.", wording.Summary),
+		fieldOf("keep_status", text, "`new` (nothing is deployed), `kept` (types, order, weights, capacity type and AMI type all stay), `repaired` or `switched`. Null without `keep`.", func(a answer) string { return string(a.Held.Status) }),
 		fieldOf("potential_savings_percent", number, "By how much a fresh choice undercuts the held one, rounded down to two places. "+
 			"Null without a held choice, if it is unpriced, or if fewer types are available than are held.",
-			func(a answer) decimal.NullDecimal { return a.SavingsPercent }),
-		fieldOf("deployed", orNull(deployedShape()), "What `keep` found. Null if it found nothing.", func(a answer) *keep.Deployed { return a.Deployed }),
-	}, within(sizingResults(), func(a answer) *rank.Result { return a.Result.Result }))
+			func(a answer) decimal.NullDecimal { return a.Held.SavingsPercent }),
+		fieldOf("deployed", orNull(deployedShape()), "What `keep` found. Null if it found nothing.", func(a answer) *capacity.Deployed { return a.Held.Deployed }),
+	}, within(sizingResults(), func(a answer) *choose.Result { return a.Result }))
 }
 
-func deployedShape() shape[keep.Deployed] {
-	size := func(name, description string, get func(capacity.GroupSize) int64) field[keep.Deployed] {
-		return fieldOf(name, orNull(via(integer, get)), description+" Null unless it is a group.", func(d keep.Deployed) *capacity.GroupSize { return d.Size })
+func deployedShape() shape[capacity.Deployed] {
+	size := func(name, description string, get func(capacity.GroupSize) int64) field[capacity.Deployed] {
+		return fieldOf(name, orNull(via(integer, get)), description+" Null unless it is a group.", func(d capacity.Deployed) *capacity.GroupSize { return d.Size })
 	}
 	return objectOf(
-		fieldOf("name", text, "The object's whole name. Null for `keep.instance_types`.", func(d keep.Deployed) string { return d.Name }),
-		fieldOf("instance_types", texts, "Its types, in order.", func(d keep.Deployed) []string { return d.InstanceTypes }),
-		fieldOf("capacity_type", text, "One of "+wordsOf(capacity.Types)+". Null if it mixes on-demand and spot, or does not say.", func(d keep.Deployed) string {
-			return string(d.SoleCapacityType())
+		fieldOf("name", text, "The object's whole name. Null for `keep.instance_types`.", func(d capacity.Deployed) string { return d.Name }),
+		fieldOf("instance_types", texts, "Its types, in order.", func(d capacity.Deployed) []string { return d.InstanceTypes }),
+		fieldOf("capacity_type", text, "One of "+capacity.Types.Markdown()+". Null if it mixes on-demand and spot, or does not say.", func(d capacity.Deployed) string {
+			return string(d.Purchase.SoleCapacityType())
 		}),
-		fieldOf("ami_type", text, "A node group's AMI type. Null for other objects.", func(d keep.Deployed) string { return d.AMIType }),
+		fieldOf("ami_type", text, "A node group's AMI type. Null for other objects.", func(d capacity.Deployed) string { return d.AMIType }),
 		size("desired_size", "Its desired size now, at which a replacement should start.", func(s capacity.GroupSize) int64 { return s.Desired }),
 		size("min_size", "Its minimum size.", func(s capacity.GroupSize) int64 { return s.Min }),
 		size("max_size", "Its maximum size.", func(s capacity.GroupSize) int64 { return s.Max }),
@@ -84,15 +85,11 @@ func usableZoneNames(a *engine.OfferingsAnswer) *[]string {
 	return lo.Ternary(slices.Contains(names, ""), nil, &names)
 }
 
-func snapshotDate(a *engine.OfferingsAnswer) string {
-	return lo.Ternary(a.SnapshotDate.IsZero(), "", a.SnapshotDate.UTC().Format(time.DateOnly))
-}
-
 // poolFields say which offering a row is about.
 var poolFields = []field[capacity.Offering]{
 	fieldOf("instance_type", text, "The type.", func(o capacity.Offering) string { return o.InstanceType.Name }),
 	fieldOf("availability_zone", text, zoneNameDoc, func(o capacity.Offering) string { return o.Zone.Name }),
-	fieldOf("capacity_type", text, "One of "+wordsOf(capacity.Types)+".", func(o capacity.Offering) string { return string(o.CapacityType) }),
+	fieldOf("capacity_type", text, "One of "+capacity.Types.Markdown()+".", func(o capacity.Offering) string { return string(o.CapacityType) }),
 	fieldOf("capacity_reservation_id", text, "The reservation. Null unless reserved.", func(o capacity.Offering) string { return o.ReservationID() }),
 }
 
@@ -117,24 +114,44 @@ func offerShape() shape[rank.Offering] {
 	)...)
 }
 
-var overrideFields = []field[rank.ChosenType]{
-	fieldOf("instance_type", text, "The type.", func(t rank.ChosenType) string { return t.Name }),
-	fieldOf("weighted_capacity", nonZero, weightDoc, func(t rank.ChosenType) int64 { return t.Weight }),
+var overrideFields = []field[choose.ChosenType]{
+	fieldOf("instance_type", text, "The type.", func(t choose.ChosenType) string { return t.Name }),
+	fieldOf("weighted_capacity", nonZero, weightDoc, func(t choose.ChosenType) int64 { return t.Weight }),
 }
 
-func overrideShape() shape[rank.ChosenType] { return objectOf(overrideFields...) }
+func overrideShape() shape[choose.ChosenType] { return objectOf(overrideFields...) }
 
-func fleetOverrideShape() shape[rank.FleetOverride] {
-	type override = rank.FleetOverride
-	return objectOf(append(within(overrideFields, func(o override) rank.ChosenType { return o.ChosenType }),
+func fleetOverrideShape() shape[choose.FleetOverride] {
+	type override = choose.FleetOverride
+	return objectOf(append(within(overrideFields, func(o override) choose.ChosenType { return o.ChosenType }),
 		fieldOf("availability_zone", text, zoneNameDoc, func(o override) string { return o.Zone.Name }),
 		fieldOf("subnet_id", text, "The zone's lowest usable subnet ID. Null if no subnets were given.", func(o override) string { return o.SubnetID }),
 		fieldOf("priority", integer, "The type's position in `instance_types`, from 1.", func(o override) int64 { return o.Priority }),
 	)...)
 }
 
-func shareShape() shape[rank.Share] {
-	return objectOf(append(within(poolFields, func(s rank.Share) capacity.Offering { return s.Offering }),
-		fieldOf("instance_count", integer, "How many instances to launch there.", func(s rank.Share) int64 { return s.Count }),
+func shareShape() shape[choose.Share] {
+	return objectOf(append(within(poolFields, func(s choose.Share) capacity.Offering { return s.Offering }),
+		fieldOf("instance_count", integer, "How many instances to launch there.", func(s choose.Share) int64 { return s.Count }),
 	)...)
+}
+
+func sizingResults() []field[*choose.Result] {
+	type chosen = choose.ChosenType
+	percent := via(number, decimal.NewNullDecimal)
+	sizing := objectOf(
+		fieldOf("node_count", integer, "How many nodes of this type hold the pods.", func(t chosen) int64 { return t.Count }),
+		fieldOf("pods_per_node", integer, "The mean, rounded up, without the DaemonSets.", func(t chosen) int64 { return t.Packing.PodsPerNode }),
+		fieldOf("cpu_used_percent", percent, "What pods and DaemonSets request of the nodes' allocatable CPU.", func(t chosen) decimal.Decimal { return t.Packing.CPUUsedPercent }),
+		fieldOf("memory_used_percent", percent, "The same for memory.", func(t chosen) decimal.Decimal { return t.Packing.MemoryUsedPercent }),
+		fieldOf("limited_by", text, "The resource that runs out first, such as `cpu`, `memory` or `pods`.", func(t chosen) string { return t.Packing.LimitedBy }),
+		fieldOf("cost_per_hour", number, "What those nodes cost at the price that the type ranks by. Null if it is not available.",
+			func(t chosen) decimal.NullDecimal { return t.Cost(t.Price()) }),
+	)
+	return []field[*choose.Result]{
+		fieldOf("node_count", nonZero, "Enough nodes for the `pod` blocks, whichever listed type launches. Null without such a block.", func(r *choose.Result) int64 { return r.NodeCount }),
+		fieldOf("sizing", mapOf(sizing), "How the pods sit on each chosen type, by name. Empty without a `pod` block.", func(r *choose.Result) map[string]chosen {
+			return lo.KeyBy(lo.Filter(r.Types, func(t chosen, _ int) bool { return t.Packing != nil }), func(t chosen) string { return t.Name })
+		}),
+	}
 }

@@ -3,11 +3,11 @@ package provider
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/function"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
 type parseInstanceTypeFunction struct{}
@@ -34,7 +34,7 @@ func (parseInstanceTypeFunction) Run(ctx context.Context, req function.RunReques
 	if resp.Error = req.Arguments.Get(ctx, &typed); resp.Error != nil {
 		return
 	}
-	name, err := parseTypeName(strings.TrimSpace(typed))
+	name, err := query.ParseTypeName(typed)
 	if err != nil {
 		resp.Error = function.NewArgumentFuncError(0, err.Error())
 		return

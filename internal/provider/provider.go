@@ -1,4 +1,4 @@
-// Package provider is the Terraform face of the provider: schemas, decoding and
+// Package provider is the Terraform face of the provider: schemas, results and
 // diagnostics. It is the only package that imports the plugin framework.
 package provider
 
@@ -14,10 +14,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/samber/lo"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
 const providerName = "ec2capacity"
@@ -30,65 +32,49 @@ type capacityProvider struct {
 	clock   func() time.Time
 }
 
-// run is what the data sources of one provider configuration share.
-type run struct {
-	inventory *inventory.Inventory
-	// region may be empty, if each data source names its own.
-	region      string
-	readTimeout time.Duration
-}
-
 func (p *capacityProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
 	resp.TypeName, resp.Version = providerName, p.version
 }
 
 func (p *capacityProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
-	resp.Schema = providerSchemaOf("Chooses EC2 capacity at plan time. It has only data sources and functions, and changes nothing in AWS.", settingsBody().declarations())
+	resp.Schema = providerSchemaOf("Chooses EC2 capacity at plan time. It has only data sources and functions, and changes nothing in AWS.", query.SettingsArguments().Declarations())
 }
 
 func (p *capacityProvider) ValidateConfig(_ context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
-	settingsBody().decode(newBlock(req.Config.Raw, path.Empty(), &resp.Diagnostics))
+	decode(query.SettingsArguments(), valueOf(req.Config.Raw), &resp.Diagnostics)
 }
 
 // Configure makes no request: facts are fetched when a read needs them.
 func (p *capacityProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
-	args := newBlock(req.Config.Raw, path.Empty(), &resp.Diagnostics)
 	if !req.Config.Raw.IsFullyKnown() {
-		deferOrRefuse(args, req, resp)
+		deferOrRefuse(req, resp)
 		return
 	}
-	settings := settingsBody().decode(args)
+	settings := decode(query.SettingsArguments(), valueOf(req.Config.Raw), &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	options, region := settings.inventory, settings.aws.Region
-	options.Now = p.clock()
-	if !settings.offline {
-		settings.aws.Version, settings.aws.Now, settings.aws.ReadTimeout = p.version, options.Now, settings.readTimeout
-		client, err := awsapi.New(ctx, settings.aws)
-		if err != nil {
-			resp.Diagnostics.AddError("Cannot load the AWS configuration", sentence(err.Error()))
-			return
-		}
-		options.Client, region = client, client.Region()
-	} else if region == "" {
-		region = awsapi.AmbientRegion(ctx, settings.aws)
+	run, err := engine.Open(ctx, *settings, p.version, p.clock())
+	if err != nil {
+		resp.Diagnostics.AddError("Cannot load the AWS configuration", capacity.Sentence(err.Error()))
+		return
 	}
-	if options.SnapshotFile != "" && options.Client != nil && options.OnDemandPrices == "" && region != "" && options.Client.PricingRegion(region) != "" {
-		resp.Diagnostics.AddAttributeWarning(path.Root("snapshot_file"), "snapshot_file has no effect in "+region,
-			`Everything in `+region+` is read live. To use the file, set offline = true or on_demand_prices = "snapshot".`)
+	if run.IgnoresSnapshot {
+		resp.Diagnostics.AddAttributeWarning(path.Root("snapshot_file"), "snapshot_file has no effect in "+run.DefaultRegion,
+			`Everything in `+run.DefaultRegion+` is read live. To use the file, set offline = true or on_demand_prices = "snapshot".`)
 	}
-	resp.DataSourceData = &run{inventory: inventory.New(options), region: region, readTimeout: settings.readTimeout}
+	resp.DataSourceData = run
 }
 
 // deferOrRefuse never treats an unknown argument as unset: that would read some other account with ambient credentials.
-func deferOrRefuse(args block, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+func deferOrRefuse(req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
 	if req.ClientCapabilities.DeferralAllowed {
 		resp.Deferred = &provider.Deferred{Reason: provider.DeferredReasonProviderConfigUnknown}
 		return
 	}
-	for _, name := range slices.Sorted(maps.Keys(args.values)) {
-		if !args.known(name) {
+	arguments, _ := as[map[string]tftypes.Value](req.Config.Raw)
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+		if !arguments[name].IsFullyKnown() {
 			resp.Diagnostics.AddAttributeError(path.Root(name), "Provider configuration is not known yet",
 				"The value of "+name+" is known only after apply, and this provider reads at plan time. Use a value that is known now, or first apply what it depends on with -target.")
 		}

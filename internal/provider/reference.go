@@ -7,14 +7,16 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-framework/types/basetypes"
 	"github.com/samber/lo"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
 // Reference is what the manual says of a data source.
 type Reference struct {
 	// Name lacks the provider's prefix.
 	Name      string
-	Arguments []Declaration
-	Results   []Declaration
+	Arguments []query.Declaration
+	Results   []query.Declaration
 }
 
 // References returns that of every data source, with arguments and results in the order of their declaration.
@@ -23,20 +25,20 @@ func References() []Reference {
 }
 
 func (d *definition[Query, Answer]) reference() Reference {
-	arguments := d.declarations()
-	region := Declaration{Name: "region", Form: textForm, Description: regionDescription}
-	if slices.ContainsFunc(arguments, func(a Declaration) bool { return a.Purpose == placePurpose }) {
-		region.Purpose = placePurpose
+	arguments := d.arguments.Declarations()
+	region := query.RegionArguments().Declarations()[0]
+	if !slices.ContainsFunc(arguments, func(a query.Declaration) bool { return a.Purpose == region.Purpose }) {
+		region.Purpose = ""
 	}
 	if !d.acrossRegions {
 		arguments = append(arguments, region)
 	}
-	return Reference{d.name, arguments, lo.Map(d.results, func(f field[Answer], _ int) Declaration {
-		return Declaration{Name: f.name, Form: formOf(f.typ), Description: f.description + f.fieldDocs}
+	return Reference{d.name, arguments, lo.Map(d.results, func(f field[Answer], _ int) query.Declaration {
+		return query.Declaration{Name: f.name, Form: formOf(f.typ), Description: f.description + f.fieldDocs}
 	})}
 }
 
-func formOf(t attr.Type) Form {
+func formOf(t attr.Type) query.Form {
 	switch t := t.(type) {
 	case types.ListType:
 		return "List of " + formOf(t.ElemType)
@@ -45,9 +47,9 @@ func formOf(t attr.Type) Form {
 	case types.ObjectType:
 		return "Object"
 	case basetypes.NumberType:
-		return numberForm
+		return query.NumberForm
 	case basetypes.BoolType:
-		return flagForm
+		return query.FlagForm
 	}
-	return textForm
+	return query.TextForm
 }

@@ -168,6 +168,5 @@ func seededKeep(d dice) block {
 		block{"launch_template_name": name}, block{"instance_name": name}, block{"instance_types": d.some(4, seededTypes)})
 	maps.Copy(keep, roll(d, block{}, block{}, block{}, block{"switch_on_shortage": true}, block{"reselect": true},
 		block{"switch_at_savings_percent": roll(d, 0, 5, 30)}, block{"switch_at_savings_percent": 10, "switch_on_shortage": true}))
-	keep["adopt"] = !lo.HasKey(keep, "instance_types")
 	return keep
 }

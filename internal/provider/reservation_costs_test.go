@@ -83,7 +83,7 @@ func TestAccReservations_groups(t *testing.T) {
 	config := accountBlocks("reservations", map[string]string{"members": `instance_types = ["m5.large"]` + selector}) + offeringsByName(map[string]string{
 		"selected":   m5 + wanted + selector + accountBlock("keep", `launch_template_name = "web"`),
 		"unselected": m5 + wanted + accountBlock("keep", `launch_template_name = "web"`),
-		"adopted":    m5 + accountBlock("keep", `launch_template_name = "web"; adopt = true`),
+		"adopted":    m5 + accountBlock("keep", `launch_template_name = "web"`),
 	})
 	workspace.Plan(config).Quiet()
 	acctest.Equal(t, "calls, for the three that nothing else rules out", fake.Count("GetGroupsForCapacityReservation"), 3)
@@ -113,8 +113,8 @@ func TestAccReservations_groupThatIsFullOrElsewhere(t *testing.T) {
 	elsewhere := accountBlock("reservation_selector", `resource_group_arn = "arn:aws:resource-groups:us-west-2:123456789012:group/gpus"`)
 	run := workspace.Apply(accountBlocks("reservations", map[string]string{"elsewhere": elsewhere})+offeringsByName(map[string]string{
 		"elsewhere": wanted + elsewhere,
-		"with_spot": "target_capacity = 4\n" + `capacity_types = ["reserved", "spot", "on-demand"]` + accountBlock("keep", `launch_template_name = "web"; adopt = true`),
-		"full":      "target_capacity = 4" + accountBlock("keep", `launch_template_name = "web"; adopt = true`),
+		"with_spot": "target_capacity = 4\n" + `capacity_types = ["reserved", "spot", "on-demand"]` + accountBlock("keep", `launch_template_name = "web"`),
+		"full":      "target_capacity = 4" + accountBlock("keep", `launch_template_name = "web"`),
 	})).Succeeded().
 		Warned("reservations.elsewhere", "group/gpus is not in us-east-1").Warned("offerings.elsewhere", "group/gpus is not in us-east-1").
 		Warned("offerings.full", "has outgrown its reservation group", "room for 1 of 4", "the rest on-demand")

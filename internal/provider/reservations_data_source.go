@@ -9,26 +9,17 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 )
 
-func reservationsDataSource() *definition[engine.ReservationsQuery, *engine.ReservationsAnswer] {
+func reservationsDataSource() *definition[query.Reservations, *engine.ReservationsAnswer] {
 	type answer = *engine.ReservationsAnswer
-	type q = *engine.ReservationsQuery
 	counts := mapOf(integer)
-	return &definition[engine.ReservationsQuery, answer]{
+	return &definition[query.Reservations, answer]{
 		name:        "reservations",
 		description: "Lists capacity reservations, the account's own and those shared with it, and counts their free capacity.",
-		body: body[engine.ReservationsQuery]{arguments: append([]argument[engine.ReservationsQuery]{
-			argumentOf("instance_types", typePatterns, "Only reservations of these types: names, or patterns with `*`. Default: every type.", func(q q) *[]string { return &q.InstanceTypes }),
-			argumentOf("availability_zones", zoneList, "Only reservations in these zones, by name or ID. Default: every zone.", func(q q) *[]string { return &q.Zones }),
-			argumentOf("platform", textOf(capacity.Platforms.Parse), "Reservations for any other platform are unusable. One of "+wordsOf(capacity.Platforms)+", or EC2's spelling of one. Default: any.",
-				func(q q) *capacity.Platform { return &q.Platform }),
-			argumentOf("tenancy", textOf(capacity.Tenancies.Parse), "Reservations of the other tenancy are unusable. `default` or `dedicated`. Default: either.",
-				func(q q) *capacity.Tenancy { return &q.Tenancy }),
-			argumentOf("include_unusable", trueOrFalse, "Also list the unusable ones, with the reason. The counts of free instances leave them out. Default: false.", func(q q) *bool { return &q.IncludeUnusable }),
-			argumentOf("include_prices", trueOrFalse, "Read on-demand prices, for `idle_cost_per_hour` and `idle_cost_by_id`. Default: false.", func(q q) *bool { return &q.IncludePrices }),
-		}, partOf(reservationRuleArguments("Without any, all reservations are listed."), func(q q) *filter.ReservationRules { return &q.ReservationRules })...)},
+		arguments:   query.ReservationsArguments(),
 		results: []field[answer]{
 			fieldOf("reservations", listOf(reservationShape()), "The reservations, sorted by ID. A full one is listed, with 0 available.",
 				func(a answer) []filter.ListedReservation { return a.Reservations }),
@@ -67,9 +58,9 @@ func reservationShape() shape[filter.ListedReservation] {
 		fieldOf("usable", boolean, "Whether a launch can use it, if it has free instances.", func(r listed) bool { return r.Unusable == "" }),
 		fieldOf("unusable_reason", text, "Why not. Null if it is usable.", func(r listed) string { return r.Unusable }),
 		fieldOf("state", text, "EC2's state, such as `active`.", func(r listed) string { return r.State }),
-		fieldOf("reservation_type", text, "One of "+wordsOf(capacity.ReservationTypes)+".", func(r listed) string { return string(r.Type) }),
+		fieldOf("reservation_type", text, "One of "+capacity.ReservationTypes.Markdown()+".", func(r listed) string { return string(r.Type) }),
 		fieldOf("instance_match_criteria", text, "`open`, or `targeted` if a launch must name it.", func(r listed) string { return string(r.Match) }),
-		fieldOf("platform", text, "One of "+wordsOf(capacity.Platforms)+", or EC2's spelling of another.", func(r listed) string { return string(r.Platform) }),
+		fieldOf("platform", text, "One of "+capacity.Platforms.Markdown()+", or EC2's spelling of another.", func(r listed) string { return string(r.Platform) }),
 		fieldOf("tenancy", text, "`default` or `dedicated`.", func(r listed) string { return string(r.Tenancy) }),
 		fieldOf("start_date", timestamp, "When it starts, in RFC 3339. Null if EC2 gives none.", func(r listed) time.Time { return r.Start }),
 		fieldOf("end_date", timestamp, "When it ends, in RFC 3339. Null if it does not.", func(r listed) time.Time { return r.End }),

@@ -6,17 +6,11 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
 )
 
-const (
-	defaultLookback = time.Hour
-	// longestLookback is all that Auto Scaling keeps.
-	longestLookback = 42 * 24 * time.Hour
-)
-
-func shortagesDataSource() *definition[inventory.ShortageSources, engine.ShortagesAnswer] {
+func shortagesDataSource() *definition[query.ShortageSources, engine.ShortagesAnswer] {
 	evidence := []field[shortage.Unattributed]{
 		fieldOf("code", text, "AWS's error code. Null if the record has none.", func(e shortage.Unattributed) string { return e.Code }),
 		fieldOf("message", text, "AWS's message, shortened. Null if the record has none.", func(e shortage.Unattributed) string { return e.Message }),
@@ -36,10 +30,10 @@ func shortagesDataSource() *definition[inventory.ShortageSources, engine.Shortag
 	row := objectOf(slices.Concat(scope, within(evidence, func(s found) shortage.Unattributed {
 		return shortage.Unattributed{Code: s.Code, Message: s.Message, Source: s.Source, LastSeen: s.LastSeen}
 	}))...)
-	return &definition[inventory.ShortageSources, engine.ShortagesAnswer]{
+	return &definition[query.ShortageSources, engine.ShortagesAnswer]{
 		name:        "shortages",
 		description: "Reads recent launch failures, and says which capacity each one shows to be short.",
-		body:        shortagesBody(),
+		arguments:   query.ShortagesArguments(),
 		results: []field[engine.ShortagesAnswer]{
 			fieldOf("shortages", listOf(row), "What is short. A repeat renews a shortage, and a later successful launch clears it.",
 				func(r engine.ShortagesAnswer) []found { return r.Shortages }),
@@ -48,28 +42,5 @@ func shortagesDataSource() *definition[inventory.ShortageSources, engine.Shortag
 		},
 		ask:      engine.Shortages,
 		warnings: func(a engine.ShortagesAnswer) []capacity.Warning { return a.Warnings },
-	}
-}
-
-func shortagesBody() body[inventory.ShortageSources] {
-	type s = *inventory.ShortageSources
-	return body[inventory.ShortageSources]{
-		arguments: []argument[inventory.ShortageSources]{
-			argumentOf("autoscaling_group_names", nonEmptyList(exactText(parseName)), "Read the scaling activities of these groups. In a name, `*` stands for any text. "+
-				"A group that does not exist yet has no shortages. Default: none.", func(s s) *[]string { return &s.AutoScalingGroupNames }),
-			argumentOf("fleet_ids", nonEmptyList(textOf(parseFleetID)), "Read the errors of these EC2 Fleets. Default: none.", func(s s) *[]string { return &s.FleetIDs }),
-			argumentOf("spot_requests", trueOrFalse, "Read the statuses of the account's spot requests. Default: false.", func(s s) *bool { return &s.SpotRequests }),
-			argumentOf("cloudtrail", trueOrFalse, "Read `RunInstances` and `CreateFleet` events, of the last 24 hours at most. This is slow, and lags by minutes. Default: false.",
-				func(s s) *bool { return &s.CloudTrail }),
-			argumentOf("lookback", textOf(durationUpTo(longestLookback)).or(defaultLookback), "How long a failure counts, such as `30m`; at most `42d`. Default: `1h`.",
-				func(s s) *time.Duration { return &s.Lookback }),
-		},
-		// It is only a warning, since a module may pass nulls. It must not pass for "no shortages", though.
-		finish: func(b block, s s) {
-			if !b.set("autoscaling_group_names") && !b.set("fleet_ids") && b.known("spot_requests", "cloudtrail") && !s.SpotRequests && !s.CloudTrail {
-				b.diags.AddAttributeWarning(b.path, "No source of shortages",
-					"Nothing is read, so nothing will be found. Set autoscaling_group_names, fleet_ids, spot_requests or cloudtrail.")
-			}
-		},
 	}
 }

@@ -8,14 +8,15 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/choose"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
 // typeListResults is what both selecting data sources return.
-func typeListResults(order string) []field[*rank.TypeList] {
-	type answer = *rank.TypeList
+func typeListResults(order string) []field[*choose.TypeList] {
+	type answer = *choose.TypeList
 	rejection := objectOf(
 		fieldOf("reason", text, "Why, starting with the argument that would change it.", func(r filter.FunnelRow) string { return r.Cause }),
 		fieldOf("count", integer, "How many types it rejected.", func(r filter.FunnelRow) int64 { return int64(r.Count) }),
@@ -23,10 +24,10 @@ func typeListResults(order string) []field[*rank.TypeList] {
 	)
 	return []field[answer]{
 		fieldOf("instance_types", texts, "Names of the chosen types, "+order+".", func(a answer) []string {
-			return lo.Map(a.Types, func(t rank.ChosenType, _ int) string { return t.Name })
+			return lo.Map(a.Types, func(t choose.ChosenType, _ int) string { return t.Name })
 		}),
-		fieldOf("details", mapOf(detailsShape()), "Facts about each chosen type, by name. A fact that EC2 does not give is null.", func(a answer) map[string]rank.ChosenType {
-			return lo.KeyBy(a.Types, func(t rank.ChosenType) string { return t.Name })
+		fieldOf("details", mapOf(detailsShape()), "Facts about each chosen type, by name. A fact that EC2 does not give is null.", func(a answer) map[string]choose.ChosenType {
+			return lo.KeyBy(a.Types, func(t choose.ChosenType) string { return t.Name })
 		}),
 		cpuPerformanceField(),
 		fieldOf("rejected", listOf(rejection), "Every other type of the region, counted under the first argument that rejected it.",
@@ -42,18 +43,18 @@ var nameFields = []field[capacity.NameParts]{
 	fieldOf("category", text, "The leading letters of the name, such as `m`.", func(p capacity.NameParts) string { return p.Category }),
 }
 
-func detailsShape() shape[rank.ChosenType] {
-	type chosen = rank.ChosenType
+func detailsShape() shape[choose.ChosenType] {
+	type chosen = choose.ChosenType
 	accelerator := func(t chosen) capacity.Accelerator { return lo.FirstOrEmpty(t.Accelerators) }
-	measures := lo.Map(filter.Measures, func(m filter.Measure, _ int) field[chosen] {
+	measures := lo.Map(query.Measures, func(m query.Measure, _ int) field[chosen] {
 		return fieldOf(m.Name, number, strings.ToUpper(m.Description[:1])+m.Description[1:]+".", func(t chosen) decimal.NullDecimal { return m.Of(t.InstanceType) })
 	})
 	return objectOf(slices.Concat(within(nameFields, func(t chosen) capacity.NameParts { return t.NameParts }), measures, []field[chosen]{
-		fieldOf("architecture", text, "One of "+wordsOf(capacity.Architectures)+".", func(t chosen) string { return string(t.Architecture()) }),
+		fieldOf("architecture", text, "One of "+capacity.Architectures.Markdown()+".", func(t chosen) string { return string(t.Architecture()) }),
 		fieldOf("cpu_manufacturer", text, "Such as `intel`.", func(t chosen) string { return t.CPUManufacturer }),
 		fieldOf("hypervisor", text, "`nitro` or `xen`; null on bare metal.", func(t chosen) string { return t.Hypervisor }),
 		fieldOf("local_storage_type", text, "`ssd` or `hdd`; null without instance storage.", func(t chosen) string { return t.LocalStorage.Type }),
-		fieldOf("accelerator_type", text, "One of "+wordsOf(capacity.AcceleratorTypes)+"; null without accelerators.", func(t chosen) string { return string(accelerator(t).Type) }),
+		fieldOf("accelerator_type", text, "One of "+capacity.AcceleratorTypes.Markdown()+"; null without accelerators.", func(t chosen) string { return string(accelerator(t).Type) }),
 		fieldOf("accelerator_manufacturer", text, "Such as `nvidia`; null without accelerators.", func(t chosen) string { return accelerator(t).Manufacturer }),
 		fieldOf("accelerator_name", text, "Such as `a10g`; null without accelerators.", func(t chosen) string { return accelerator(t).Name }),
 		fieldOf("bare_metal", boolean, "Whether it is bare metal.", func(t chosen) bool { return t.BareMetal }),
@@ -65,4 +66,11 @@ func detailsShape() shape[rank.ChosenType] {
 		fieldOf("availability_zone_ids", texts, "The given zones that offer it, sorted.", func(t chosen) []string { return t.ZoneIDs }),
 		fieldOf("kubernetes", orNull(objectOf(nodeFields...)), "The type as a node. Null without a `kubernetes` block.", func(t chosen) *node.Node { return t.Node }),
 	})...)
+}
+
+func cpuPerformanceField() field[*choose.TypeList] {
+	return fieldOf("cpu_performance", mapOf(number), "The work per vCPU of each chosen type, where the `m5` family is 1. Null for a family without a figure, such as a burstable one.",
+		func(list *choose.TypeList) map[string]decimal.NullDecimal {
+			return lo.SliceToMap(list.Types, func(t choose.ChosenType) (string, decimal.NullDecimal) { return t.Name, t.CPUPerformance })
+		})
 }

@@ -51,7 +51,7 @@ func TestAccWorkload_sizesAGroup(t *testing.T) {
 		"least":     running("min_nodes = 10", fortyPods),
 		"off":       running("", `cpu = "999"; count = 0`, "cpu = null", fortyPods),
 		"gpu":       running("", `resources = { "nvidia.com/gpu" = 1 }; count = 3`),
-		"held":      running("", fortyPods) + holdingNodeGroup("api", "adopt = true"),
+		"held":      running("", fortyPods) + holdingNodeGroup("api", ""),
 		"none":      running("", "count = null"),
 	})).Quiet()
 	for name, want := range map[string]string{
@@ -78,8 +78,8 @@ func TestAccWorkload_furtherTypesAreCheapAtTheGroupsSize(t *testing.T) {
 	})
 	newer := "min_generation = 6" + running("", fortyPods)
 	run := workspace.Apply(offeringsByName(map[string]string{
-		"it": newer + holdingNodeGroup("api", "adopt = true"), "long": newer + holdingNodeGroup("long", "adopt = true"),
-		"committed": newer + holdingNodeGroup("api", "adopt = true") + accountBlock("discount", `percent = 100; up_to_vcpus = 96; instance_types = ["m6a.*"]`),
+		"it": newer + holdingNodeGroup("api", ""), "long": newer + holdingNodeGroup("long", ""),
+		"committed": newer + holdingNodeGroup("api", "") + accountBlock("discount", `percent = 100; up_to_vcpus = 96; instance_types = ["m6a.*"]`),
 	})).Succeeded()
 	acctest.Equal(t, "with two gaps", run.Offerings("long").InstanceTypes, []string{"m6a.xlarge", "m6a.24xlarge", "m6i.xlarge"})
 	acctest.Equal(t, "with one large node free", run.Offerings("committed").InstanceTypes, []string{"m6a.xlarge", "m6i.xlarge"})
@@ -99,7 +99,7 @@ func TestAccWorkload_sizesAnAdoptedNodeGroupAsItIs(t *testing.T) {
 		r.NodeGroups = []capacity.NodeGroup{own, templated}
 	})
 	const small, stored = `cpu = "50m"; count = 440`, `cpu = 1; ephemeral_storage = "10Gi"; count = 40`
-	adopting := func(name string) string { return holdingNodeGroup(name, "adopt = true") }
+	adopting := func(name string) string { return holdingNodeGroup(name, "") }
 	run := workspace.Apply(offeringsByName(map[string]string{
 		"capped": running("", small) + adopting("own"), "new": "min_vcpus = 16" + running("", small) + adopting("later"), "uncapped": running("managed_node_group = false", small) + adopting("own"),
 		"disk": running("", stored) + adopting("own"), "template": running("", stored) + adopting("templated"), "stated": running("root_volume_gib = 20", stored) + adopting("own"),

@@ -7,17 +7,11 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
-// Caps bound what an offering may cost, and how often it may be interrupted. Null is no cap.
-type Caps struct {
-	MaxPrice                   decimal.NullDecimal
-	MinSpotSavingsPercent      decimal.NullDecimal
-	MaxSpotInterruptionPercent decimal.NullDecimal
-}
-
 // breached tests a priced offering. An unknown figure breaches its cap.
-func (c Caps) breached(o *Offering, p prices, interruptions capacity.InterruptionRates) filter.Rejection {
+func breached(c query.Caps, o *Offering, interruptions capacity.InterruptionRates) filter.Rejection {
 	if c.MaxPrice.Valid && o.EffectivePrice.Decimal.GreaterThan(c.MaxPrice.Decimal) {
 		return rejectAt(stepCap, "max_price_per_hour", "costs over "+c.MaxPrice.Decimal.String())
 	}
@@ -25,7 +19,7 @@ func (c Caps) breached(o *Offering, p prices, interruptions capacity.Interruptio
 		return filter.Rejection{}
 	}
 	if savings := c.MinSpotSavingsPercent; savings.Valid {
-		onDemand := p.effective(&o.Offering, capacity.OnDemand, o.Size.Count)
+		onDemand := o.OnDemandPrice()
 		if !onDemand.Valid {
 			return rejectAt(stepCap, "min_spot_savings_percent", "no on-demand price to compare with")
 		}

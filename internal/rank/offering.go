@@ -9,6 +9,8 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 )
 
 // Offering is one that the arguments permit, with its size, whatever the market does to it.
@@ -19,8 +21,12 @@ type Offering struct {
 	Cost decimal.NullDecimal
 	// Blocked is what the market has against it.
 	Blocked filter.Rejection
-	// SubnetIDs holds those that the arguments permit, sorted, and workingSubnetIDs those that work now.
-	SubnetIDs, workingSubnetIDs []string
+	// SubnetIDs holds those that the arguments permit, sorted, and WorkingSubnetIDs those that work now.
+	SubnetIDs, WorkingSubnetIDs []string
+
+	// discounts holds those that match its type, in the user's order.
+	discounts     []*query.Discount
+	onDemandPrice decimal.NullDecimal
 }
 
 // Available reports whether the market has nothing against the offering.
@@ -39,60 +45,35 @@ func (o *Offering) PricePerUnit() decimal.NullDecimal { return o.Size.perUnit(o.
 func (o *Offering) InSubnet(id string) *Offering {
 	moved := *o
 	moved.SubnetID = id
-	if o.Available() && !slices.Contains(o.workingSubnetIDs, id) {
+	if o.Available() && !slices.Contains(o.WorkingSubnetIDs, id) {
 		moved.Blocked = rejectAt(stepSubnet, "", id+" is not usable")
 	}
 	return &moved
 }
 
-// subnetsIn returns the subnets that some offerings have in a zone: with steady all that are permitted, and else those that work now.
-func subnetsIn(z *zone, offerings []*Offering, steady bool) []string {
-	return lo.Uniq(lo.FlatMap(offerings, func(o *Offering, _ int) []string {
-		return lo.Ternary(o.Zone.ID != z.ID, nil, lo.Ternary(steady, o.SubnetIDs, o.workingSubnetIDs))
-	}))
-}
-
-// offeringsOf returns a type's offerings, the required zones that have none, and the healthy zones that have none available.
-func (r *rules) offeringsOf(t *capacity.InstanceType, size Size, zones zones) (all []*Offering, unsold, unavailable []zoneRejection) {
-	for _, z := range zones.all {
-		offerings, rejection := r.offeringsIn(t, z, size)
-		all = append(all, offerings...)
-		if len(offerings) == 0 && slices.Contains(zones.required, z) {
-			unsold = append(unsold, zoneRejection{rejection, z})
-		}
-		if !slices.ContainsFunc(offerings, (*Offering).Available) && slices.Contains(zones.healthy, z) {
-			for _, o := range offerings {
-				rejection = later(rejection, o.Blocked)
-			}
-			unavailable = append(unavailable, zoneRejection{rejection, z})
-		}
-	}
-	return all, unsold, unavailable
-}
-
 // offeringsIn returns a type's offerings in one zone. If there are none, the rejection says why.
-func (r *rules) offeringsIn(t *capacity.InstanceType, z *zone, size Size) (offerings []*Offering, rejection filter.Rejection) {
-	if !r.shortlist.Catalog.Offers(t.Name, z.ID) {
-		return nil, rejectAt(stepNotOffered, "zone_match", "not offered")
+func (p *Pricer) offeringsIn(t *capacity.InstanceType, z *Zone, size Size) (offerings []*Offering, rejection filter.Rejection) {
+	if !p.criteria.Catalog.Offers(t.Name, z.ID) {
+		return nil, rejectAt(StepNotOffered, "zone_match", "not offered")
 	}
 	consider := func(sold capacity.Offering) {
-		subnetIDs, forbidden := r.permit(sold, z)
-		if rejection = later(rejection, forbidden); !forbidden.Rejects() {
-			offerings = append(offerings, r.onTheMarket(sold, z, size, subnetIDs))
+		subnetIDs, forbidden := p.Permit(sold, z)
+		if rejection = Later(rejection, forbidden); !forbidden.Rejects() {
+			offerings = append(offerings, p.Offer(sold, z, size, subnetIDs))
 		}
 	}
-	for _, capacityType := range r.capacityTypes {
+	for _, capacityType := range p.criteria.CapacityTypes {
 		sold := capacity.Offering{InstanceType: t, Zone: z.Zone, CapacityType: capacityType}
 		switch {
 		case capacityType != capacity.Reserved && !t.SoldAs(capacityType):
-			rejection = later(rejection, rejectAt(stepNotSold, "capacity_types", "not sold as "+string(capacityType)))
-		case capacityType != capacity.Reserved || r.unpriced:
+			rejection = Later(rejection, rejectAt(stepNotSold, "capacity_types", "not sold as "+string(capacityType)))
+		case capacityType != capacity.Reserved || p.unpriced:
 			consider(sold)
 		default:
-			pool := r.reservations.byPool[capacity.Pool{InstanceType: t.Name, ZoneID: z.ID}]
-			rejection = later(rejection, pool.rejection())
+			pool := p.reservations[capacity.Pool{InstanceType: t.Name, ZoneID: z.ID}]
+			rejection = Later(rejection, pool.rejection())
 			for _, reservation := range pool.usable {
-				sold.Reservation, sold.Room = reservation, r.reservations.room(reservation)
+				sold.Reservation, sold.Room = reservation, p.Room(reservation)
 				consider(sold)
 			}
 		}
@@ -100,30 +81,27 @@ func (r *rules) offeringsIn(t *capacity.InstanceType, z *zone, size Size) (offer
 	return offerings, rejection
 }
 
-// permit applies the user's own rules to an offering, and returns the subnets that they leave it.
-func (r *rules) permit(sold capacity.Offering, z *zone) ([]string, filter.Rejection) {
-	if !r.meetsRequirements(&sold) {
+// Permit applies the user's own rules to an offering, and returns the subnets that they leave it.
+func (p *Pricer) Permit(sold capacity.Offering, z *Zone) ([]string, filter.Rejection) {
+	if !p.meetsRequirements(&sold) {
 		return nil, rejectAt(stepRequirement, "requirement", "no offering meets the requirements")
 	}
-	subnetIDs := uncovered(sold, z.subnetIDs, r.shortages.declared)
-	switch {
-	case len(subnetIDs) == 0:
+	subnetIDs := uncovered(sold, z.SubnetIDs, p.shortages.declared)
+	if len(subnetIDs) == 0 {
 		return nil, rejectAt(stepUnavailable, "unavailable", "marked unavailable")
-	case r.eksCapacityType != "" && sold.EKSCapacityType() != r.eksCapacityType:
-		return nil, rejectAt(stepEKS, "capacity_types", "not to be had as "+r.eksCapacityType+", the node group's capacity type,")
 	}
 	return subnetIDs, filter.Rejection{}
 }
 
 // meetsRequirements tests those on zone, capacity type and the like, which must all hold for the same offering.
-func (r *rules) meetsRequirements(sold *capacity.Offering) bool {
+func (p *Pricer) meetsRequirements(sold *capacity.Offering) bool {
 	var labels map[string]string
-	for _, requirement := range r.request.Requirements {
+	for _, requirement := range p.criteria.Requirements {
 		if !node.IsOfferingLabel(requirement.Key) {
 			continue
 		}
 		if labels == nil {
-			labels = r.offeringLabels(sold)
+			labels = OfferingLabels(sold, p.criteria)
 		}
 		if !requirement.Matches(labels) {
 			return false
@@ -132,47 +110,48 @@ func (r *rules) meetsRequirements(sold *capacity.Offering) bool {
 	return true
 }
 
-func (r *rules) offeringLabels(sold *capacity.Offering) map[string]string {
-	return node.OfferingLabels(sold, r.shortlist.Catalog.Region, r.shortlist.Tenancy)
-}
-
-// onTheMarket prices a permitted offering, and finds what keeps it from launching now.
-func (r *rules) onTheMarket(sold capacity.Offering, z *zone, size Size, subnetIDs []string) *Offering {
-	if !r.unpriced {
-		sold.Price, sold.EffectivePrice = r.prices.quote(&sold, size.Count)
-	}
+// Offer prices an offering, and finds what keeps it from launching now.
+func (p *Pricer) Offer(sold capacity.Offering, z *Zone, size Size, subnetIDs []string) *Offering {
 	intact := subnetIDs
 	if len(z.brokenSubnetIDs) > 0 {
 		intact = lo.Without(subnetIDs, z.brokenSubnetIDs...)
 	}
-	working := uncovered(sold, intact, r.shortages.observed)
+	working := uncovered(sold, intact, p.shortages.observed)
 	sold.SubnetID = lo.FirstOr(working, subnetIDs[0])
-	o := &Offering{Offering: sold, Size: size, Cost: size.Cost(sold.EffectivePrice), SubnetIDs: subnetIDs, workingSubnetIDs: working}
+	o := &Offering{Offering: sold, Size: size, SubnetIDs: subnetIDs, WorkingSubnetIDs: working, discounts: p.discounts[sold.InstanceType.Name]}
+	o.Price, o.onDemandPrice = p.listPrice(&sold, sold.CapacityType), p.listPrice(&sold, capacity.OnDemand)
+	o.EffectivePrice = o.PriceFor(size.Count, NewAllowance(1))
+	o.Cost = size.Cost(o.EffectivePrice)
 	switch {
 	case z.Impaired:
 		o.Blocked = rejectAt(stepZoneDown, "availability_zones", "the zone is impaired")
 	case len(intact) == 0:
-		o.Blocked = rejectAt(stepSubnet, r.request.Place.SubnetArgument(), "no subnet is usable")
+		o.Blocked = rejectAt(stepSubnet, p.criteria.SubnetArgument, "no subnet is usable")
 	case len(working) == 0:
 		o.Blocked = rejectAt(stepShortage, "avoid_shortages", "a launch failed recently")
-	case !r.unpriced:
-		o.Blocked = r.whyNotBought(o)
+	case !p.unpriced:
+		o.Blocked = p.whyNotBought(o)
 	}
 	return o
 }
 
 // whyNotBought returns what stands against paying for an offering that could launch.
-func (r *rules) whyNotBought(o *Offering) filter.Rejection {
-	limit, known := r.market.Quotas[quotaOf(&o.Offering)]
+func (p *Pricer) whyNotBought(o *Offering) filter.Rejection {
+	limit, known := p.market.Quotas[o.Quota()]
 	switch {
 	case o.Reservation != nil && o.Room == 0:
 		return rejectAt(stepFull, "reservation_selector", "the reservation is full")
 	case o.Reservation != nil:
 		return filter.Rejection{}
 	case !o.Price.Valid:
-		return r.prices.whyUnpriced(&o.Offering)
+		return p.whyUnpriced(&o.Offering)
 	case known && limit == 0:
 		return rejectAt(stepQuota, "check_quotas", "the "+string(o.CapacityType)+" vCPU quota is 0")
 	}
-	return r.request.breached(o, r.prices, r.market.Interruptions)
+	return breached(p.criteria.Caps, o, p.market.Interruptions)
+}
+
+// OfferingLabels returns the labels that a node has from its offering, and not from its type.
+func OfferingLabels(o *capacity.Offering, c *resolve.Criteria) map[string]string {
+	return node.OfferingLabels(o, c.Catalog.Region, c.Tenancy)
 }

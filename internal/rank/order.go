@@ -8,31 +8,31 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
-// A mean is carried to meanPlaces, and a total made from one to totalPlaces. Both are far finer than any price.
+// A mean is carried to meanPlaces, and a total made from one to TotalPlaces. Both are far finer than any price.
 const (
 	meanPlaces  = 30
-	totalPlaces = 18
+	TotalPlaces = 18
 )
 
-// standing is what a type or an offering is ordered by.
-type standing struct {
-	cost, listPrice decimal.NullDecimal
-	// nodes is 0 unless pods set the size.
-	nodes int64
+// SortKey is what a type or an offering is ordered by.
+type SortKey struct {
+	Cost, ListPrice decimal.NullDecimal
+	// Nodes is 0 unless pods set the size.
+	Nodes int64
 	*capacity.InstanceType
 }
 
-// compareStanding orders by cost, fewer nodes, list price, newer generation and name.
-func compareStanding(a, b standing) int {
-	if order := ComparePrices(a.cost, b.cost); order != 0 {
+// Compare orders by cost, fewer nodes, list price, newer generation and name.
+func (a SortKey) Compare(b SortKey) int {
+	if order := ComparePrices(a.Cost, b.Cost); order != 0 {
 		return order
 	}
-	return cmp.Or(cmp.Compare(a.nodes, b.nodes), ComparePrices(a.listPrice, b.listPrice), cmp.Compare(b.Generation, a.Generation), cmp.Compare(a.Name, b.Name))
+	return cmp.Or(cmp.Compare(a.Nodes, b.Nodes), ComparePrices(a.ListPrice, b.ListPrice), cmp.Compare(b.Generation, a.Generation), cmp.Compare(a.Name, b.Name))
 }
 
-// compareOfferings is the total order of offerings.
-func compareOfferings(a, b *Offering) int {
-	if order := compareStanding(standing{a.Cost, a.Price, a.Size.nodes(), a.InstanceType}, standing{b.Cost, b.Price, b.Size.nodes(), b.InstanceType}); order != 0 {
+// CompareOfferings is the total order of offerings.
+func CompareOfferings(a, b *Offering) int {
+	if order := a.sortKey().Compare(b.sortKey()); order != 0 {
 		return order
 	}
 	return cmp.Or(cmp.Compare(a.Zone.ID, b.Zone.ID), cmp.Compare(a.CapacityType, b.CapacityType), cmp.Compare(a.ReservationID(), b.ReservationID()))
@@ -69,7 +69,7 @@ func SumPrices[T any](items []T, price func(T) decimal.NullDecimal) decimal.Null
 func Times(price decimal.NullDecimal, count int64) decimal.NullDecimal {
 	product := price.Decimal.Mul(decimal.NewFromInt(count))
 	if product.Exponent() <= -meanPlaces {
-		product = product.Round(totalPlaces)
+		product = product.Round(TotalPlaces)
 	}
 	return decimal.NullDecimal{Decimal: product, Valid: price.Valid}
 }
@@ -83,4 +83,4 @@ func MeanPrice[T any](items []T, price func(T) decimal.NullDecimal) decimal.Null
 	return sum
 }
 
-func effectivePrice(o *Offering) decimal.NullDecimal { return o.EffectivePrice }
+func (o *Offering) sortKey() SortKey { return SortKey{o.Cost, o.Price, o.Size.Nodes(), o.InstanceType} }

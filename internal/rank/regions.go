@@ -16,9 +16,5 @@ type RegionalOffering struct {
 
 // CompareRegions is the total order of regions.
 func CompareRegions(a, b RegionalOffering) int {
-	return cmp.Or(compareStanding(a.standing(), b.standing()), cmp.Compare(a.Region, b.Region))
-}
-
-func (o RegionalOffering) standing() standing {
-	return standing{cost: o.Cost, listPrice: o.Price, InstanceType: o.InstanceType}
+	return cmp.Or(a.sortKey().Compare(b.sortKey()), cmp.Compare(a.Region, b.Region))
 }

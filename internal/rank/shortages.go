@@ -6,6 +6,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
 )
 
@@ -15,9 +16,9 @@ type shortages struct {
 	declared, observed []capacity.Scope
 }
 
-func newShortages(declared []Unavailable, market *Market) shortages {
+func newShortages(declared []query.Unavailable, market *Market) shortages {
 	return shortages{
-		declared: lo.FilterMap(declared, func(u Unavailable, _ int) (capacity.Scope, bool) {
+		declared: lo.FilterMap(declared, func(u query.Unavailable, _ int) (capacity.Scope, bool) {
 			return u.Scope, u.Until.IsZero() || market.Now.Before(u.Until)
 		}),
 		observed: lo.FlatMap(market.Shortages, func(s shortage.Shortage, _ int) []capacity.Scope { return s.Blocks() }),

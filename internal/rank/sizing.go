@@ -7,9 +7,10 @@ import (
 	"github.com/samber/lo"
 	"github.com/shopspring/decimal"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 )
 
 // maxWeight is the largest weight that Auto Scaling takes.
@@ -19,14 +20,6 @@ const maxWeight = 999
 const unitPlaces = 16
 
 var one = decimal.NewFromInt(1)
-
-// Sizing says what capacity is counted in, and how much of it is wanted.
-type Sizing struct {
-	Unit   Unit
-	Target decimal.NullDecimal
-	// Weights, if there are any, are a running group's own, by type. They take the place of Unit.
-	Weights map[string]int64
-}
 
 // Size is how much of the target one instance of a type supplies.
 type Size struct {
@@ -41,72 +34,52 @@ type Size struct {
 	Packing *node.Packing
 }
 
-// sizes is the sizing stage.
-type sizes struct {
-	Sizing
-	shortlist *filter.Shortlist
-	// packer is nil without pods.
-	packer *node.Packer
-	// scales give new types a weight that goes with Weights, and are empty if none can be worked out.
-	scales weightScales
-}
-
-func newSizes(shortlist *filter.Shortlist, request *Request) sizes {
-	s := sizes{Sizing: request.Sizing, shortlist: shortlist, scales: scalesOf(request.Weights, shortlist.Catalog)}
-	if request.Kubernetes.HasPods() {
-		s.packer = request.Kubernetes.Packer
-	}
-	return s
-}
-
-// of rejects a type whose weight Auto Scaling would refuse.
-func (s sizes) of(t *capacity.InstanceType) (Size, filter.Rejection) {
+// sizeOf rejects a type without room for the pods, and one whose weight Auto Scaling would refuse.
+func sizeOf(t *Type, c *resolve.Criteria) (Size, filter.Rejection) {
+	var units decimal.Decimal
 	switch {
-	case s.packer != nil:
-		// The shortlist has only types that fit the pods.
-		size, _ := s.packed(s.shortlist.Nodes[t.Name])
-		return size, filter.Rejection{}
-	case len(s.Weights) > 0:
-		weight := cmp.Or(s.Weights[t.Name], s.scales.weightOf(t))
-		if weight == 0 {
-			return Size{}, rejectAt(stepWeight, "keep.adopt", fmt.Sprintf("no one whole weight from 1 to %d follows for it from the deployed weights", maxWeight))
+	case c.Nodes.HasPods():
+		packing, err := c.Nodes.Packer.Pack(*t.Node)
+		if err != nil {
+			return Size{}, rejectAt(stepWeight, "pod", err.Error())
 		}
-		return s.weighted(decimal.NewFromInt(weight)), filter.Rejection{}
-	case s.Unit == "" || s.Unit == PerInstance:
-		return s.weighted(decimal.Zero), filter.Rejection{}
-	case s.Unit == PerVCPUEquivalent && !s.shortlist.CPUPerformance.Of(t).Valid:
+		return PackedSize(packing), filter.Rejection{}
+	case c.Weights != nil:
+		if units = decimal.NewFromInt(c.Weights[t.Name]); units.IsZero() {
+			return Size{}, rejectAt(stepWeight, "capacity_unit", "has less than one unit of the group's weights")
+		}
+	case c.Unit == "" || c.Unit == query.PerInstance:
+		return SizeIn(decimal.Zero, c.Target), filter.Rejection{}
+	case c.Unit == query.PerVCPUEquivalent && !c.CPUPerformance.Of(t.InstanceType).Valid:
 		return Size{}, rejectAt(stepWeight, "cpu_performance_by_family", "its family has no figure, which vcpu_equivalent needs")
+	default:
+		units = c.UnitsOf(t.InstanceType)
 	}
-	units := s.unitsOf(t, s.shortlist)
 	if weight := units.IntPart(); weight < 1 || weight > maxWeight {
-		return Size{}, rejectAt(stepWeight, "capacity_unit", fmt.Sprintf("its weight in %s is outside Auto Scaling's 1 to %d", s.Unit, maxWeight))
+		return Size{}, rejectAt(stepWeight, "capacity_unit", fmt.Sprintf("its weight in %s is outside Auto Scaling's 1 to %d", cmp.Or(c.Unit, "the group's units"), maxWeight))
 	}
-	return s.weighted(units), filter.Rejection{}
+	return SizeIn(units, c.Target), filter.Rejection{}
 }
 
-// weighted counts instances if it is given no units.
-func (s sizes) weighted(units decimal.Decimal) Size {
-	size := Size{Units: lo.Ternary(units.IsZero(), one, units), Weight: units.IntPart(), Count: 1, Targeted: s.Target.Valid}
-	if s.Target.Valid {
-		size.Count = size.instancesFor(s.Target.Decimal)
+// PackedSize is the size of a type on which pods sit in a certain way.
+func PackedSize(packing node.Packing) Size {
+	return Size{Units: one, Count: packing.NodeCount, Targeted: true, Packing: &packing}
+}
+
+// SizeIn is the size of a type that supplies so many units. With 0 units, instances are counted.
+func SizeIn(units decimal.Decimal, target decimal.NullDecimal) Size {
+	size := Size{Units: lo.Ternary(units.IsZero(), one, units), Weight: units.IntPart(), Count: 1, Targeted: target.Valid}
+	if target.Valid {
+		size.Count = size.InstancesFor(target.Decimal)
 	}
 	return size
 }
 
-func (s sizes) packed(n node.Node) (Size, bool) {
-	packing, err := s.packer.Pack(n)
-	return Size{Units: one, Count: packing.NodeCount, Targeted: true, Packing: &packing}, err == nil
-}
+// Nodes is 0 unless pods set the size.
+func (s Size) Nodes() int64 { return lo.FromPtr(s.Packing).NodeCount }
 
-// nodes is 0 unless pods set the size.
-func (s Size) nodes() int64 { return lo.FromPtr(s.Packing).NodeCount }
-
-// NodeCount is how many nodes hold the pods, whichever of the types launch. It is 0 without pods.
-func NodeCount(types []*Candidate) int64 {
-	return lo.Max(lo.Map(types, func(c *Candidate, _ int) int64 { return c.Size.nodes() }))
-}
-
-func (s Size) instancesFor(units decimal.Decimal) int64 {
+// InstancesFor is how many instances supply so many units.
+func (s Size) InstancesFor(units decimal.Decimal) int64 {
 	whole, rest := units.QuoRem(s.Units, 0)
 	return whole.IntPart() + int64(rest.Sign())
 }

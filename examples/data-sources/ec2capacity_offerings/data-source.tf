@@ -13,7 +13,6 @@ data "ec2capacity_offerings" "web" {
 
   keep {
     autoscaling_group_name    = "web"
-    adopt                     = true
     switch_at_savings_percent = 5
   }
 }

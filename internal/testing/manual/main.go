@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/provider"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
 // marker stands in a template where the arguments and results belong.
@@ -41,5 +42,5 @@ func fillPage(path string, reference provider.Reference) error {
 	if !marked {
 		return nil
 	}
-	return os.WriteFile(path, []byte(before+markdown(reference, provider.Purposes)+after), 0o644)
+	return os.WriteFile(path, []byte(before+markdown(reference, query.Purposes)+after), 0o644)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/provider"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
 var bulletLine = regexp.MustCompile("(?m)^( *)- (`.+?`) \\(")
@@ -56,7 +57,7 @@ func TestEveryNameOfTheSchemaIsListedOnce(t *testing.T) {
 	}
 	references := lo.KeyBy(provider.References(), func(r provider.Reference) string { return "ec2capacity_" + r.Name })
 	for name, schema := range served.DataSourceSchemas {
-		text := fieldLine.ReplaceAllString(markdown(references[name], provider.Purposes), "")
+		text := fieldLine.ReplaceAllString(markdown(references[name], query.Purposes), "")
 		argumentsText, resultsText, _ := strings.Cut(text, "## Results")
 		arguments, results := schemaPaths("", schema.Block)
 		checkListedOnce(t, name+" arguments", listedPaths(argumentsText), arguments)
@@ -74,7 +75,7 @@ func checkListedOnce(t *testing.T, what string, listed, want []string) {
 
 func TestEveryPairOfBoundsIsOneEntry(t *testing.T) {
 	for _, reference := range provider.References() {
-		text := markdown(reference, provider.Purposes)
+		text := markdown(reference, query.Purposes)
 		for _, argument := range reference.Arguments {
 			measure, isMinimum := strings.CutPrefix(argument.Name, "min_")
 			if isMinimum && strings.Contains(text, "\n- `max_"+measure+"`") {
@@ -86,8 +87,8 @@ func TestEveryPairOfBoundsIsOneEntry(t *testing.T) {
 
 func TestLayout(t *testing.T) {
 	reference := provider.Reference{
-		Arguments: []provider.Declaration{
-			{Name: "rate", Form: "Block", Purpose: "Price", Description: "A rate.", Nested: []provider.Declaration{
+		Arguments: []query.Declaration{
+			{Name: "rate", Form: "Block", Purpose: "Price", Description: "A rate.", Nested: []query.Declaration{
 				{Name: "percent", Form: "Number", Required: true, Description: "How much."},
 			}},
 			{Name: "min_cores", Form: "Number", Purpose: "Size", Description: "Minimum number of cores."},
@@ -96,7 +97,7 @@ func TestLayout(t *testing.T) {
 			{Name: "max_disks", Form: "Number", Purpose: "Size", Description: "Maximum number of disks; at most 8."},
 			{Name: "region", Form: "String", Description: "Where."},
 		},
-		Results: []provider.Declaration{{Name: "best", Form: "Object", Description: "The best.\n  - `node`: As a node.\n    - `pods`: How many."}},
+		Results: []query.Declaration{{Name: "best", Form: "Object", Description: "The best.\n  - `node`: As a node.\n    - `pods`: How many."}},
 	}
 	want := strings.ReplaceAll(`## Arguments
 
@@ -131,7 +132,7 @@ func TestFillPage(t *testing.T) {
 		t.Error("a missing page is no error")
 	}
 	for page, want := range map[string]string{
-		"Before\n" + marker + "\nAfter\n": "Before\n" + markdown(reference, provider.Purposes) + "\nAfter\n",
+		"Before\n" + marker + "\nAfter\n": "Before\n" + markdown(reference, query.Purposes) + "\nAfter\n",
 		"## Schema\n":                     "## Schema\n",
 	} {
 		lo.Must0(os.WriteFile(path, []byte(page), 0o600))

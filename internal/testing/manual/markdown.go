@@ -9,6 +9,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/provider"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
 // indent is four spaces, which nest a list in every dialect of Markdown. Two do not.
@@ -16,7 +17,7 @@ const indent = "    "
 
 // markdown lists a data source's arguments under their purposes, and then its results.
 func markdown(reference provider.Reference, purposes []string) string {
-	byPurpose := lo.GroupBy(reference.Arguments, func(a provider.Declaration) string { return a.Purpose })
+	byPurpose := lo.GroupBy(reference.Arguments, func(a query.Declaration) string { return a.Purpose })
 	paragraphs := []string{"## Arguments", whatIsRequired(reference.Arguments)}
 	for _, purpose := range purposes {
 		if len(byPurpose[purpose]) == 0 {
@@ -30,19 +31,19 @@ func markdown(reference provider.Reference, purposes []string) string {
 	return strings.Join(append(paragraphs, "## Results", list(reference.Results, "")), "\n\n")
 }
 
-func whatIsRequired(arguments []provider.Declaration) string {
+func whatIsRequired(arguments []query.Declaration) string {
 	if slices.ContainsFunc(arguments, isOrHoldsRequired) {
 		return "An argument is optional unless it is marked as required. Null is the same as unset."
 	}
 	return "Every argument is optional. Null is the same as unset."
 }
 
-func isOrHoldsRequired(d provider.Declaration) bool {
+func isOrHoldsRequired(d query.Declaration) bool {
 	return d.Required || slices.ContainsFunc(d.Nested, isOrHoldsRequired)
 }
 
 // list gives each entry a bullet, with a block's own arguments below it.
-func list(declarations []provider.Declaration, margin string) string {
+func list(declarations []query.Declaration, margin string) string {
 	var lines []string
 	for _, e := range entries(declarations) {
 		lines = append(lines, margin+e.bullet(margin))
@@ -55,13 +56,13 @@ func list(declarations []provider.Declaration, margin string) string {
 
 // entry is one declaration, or a minimum and its maximum.
 type entry struct {
-	provider.Declaration
+	query.Declaration
 	names []string
 }
 
 // entries joins a minimum to the maximum that follows it, if they are described alike.
 // A pair that is not stays apart, so that neither description is lost.
-func entries(declarations []provider.Declaration) []entry {
+func entries(declarations []query.Declaration) []entry {
 	var joined []entry
 	for _, d := range declarations {
 		if last := len(joined) - 1; last >= 0 && isMaximumOf(d, joined[last].Declaration) {
@@ -74,7 +75,7 @@ func entries(declarations []provider.Declaration) []entry {
 	return joined
 }
 
-func isMaximumOf(upper, lower provider.Declaration) bool {
+func isMaximumOf(upper, lower query.Declaration) bool {
 	measure, named := strings.CutPrefix(lower.Name, "min_")
 	meaning, described := strings.CutPrefix(lower.Description, "Minimum")
 	return named && described && upper.Name == "max_"+measure && upper.Description == "Maximum"+meaning

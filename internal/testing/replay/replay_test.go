@@ -14,41 +14,43 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/choose"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/keep"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 )
 
 var historyPath = flag.String("history", "", "gzipped CSV of spot price changes: timestamp, zone, instance_type, price")
 
-// query is what one ec2capacity_offerings asks for, in the first three zones.
-type query struct {
+// question is what one ec2capacity_offerings asks for, in the first three zones.
+type question struct {
 	name   string
 	bounds map[string]int64
 	// unit is empty where capacity_unit is unset.
-	unit rank.Unit
+	unit query.Unit
 }
 
-var queries = []query{
+var queries = []question{
 	{"2-8 vCPUs, 4+ GiB", map[string]int64{"min_vcpus": 2, "max_vcpus": 8, "min_memory_gib": 4}, ""},
 	{"4-16 vCPUs, 16+ GiB", map[string]int64{"min_vcpus": 4, "max_vcpus": 16, "min_memory_gib": 16}, ""},
 	{"16-64 vCPUs, 64+ GiB", map[string]int64{"min_vcpus": 16, "max_vcpus": 64, "min_memory_gib": 64}, ""},
 	{"48+ vCPUs", map[string]int64{"min_vcpus": 48}, ""},
-	{"8-48 vCPUs, per vCPU", map[string]int64{"min_vcpus": 8, "max_vcpus": 48}, rank.PerVCPU},
-	{"32-256 GiB, per GiB", map[string]int64{"min_memory_gib": 32, "max_memory_gib": 256}, rank.PerMemoryGiB},
+	{"8-48 vCPUs, per vCPU", map[string]int64{"min_vcpus": 8, "max_vcpus": 48}, query.PerVCPU},
+	{"32-256 GiB, per GiB", map[string]int64{"min_memory_gib": 32, "max_memory_gib": 256}, query.PerMemoryGiB},
 }
 
 // policy is a way to use keep.
 type policy struct {
 	name string
-	keep *keep.Request
+	keep *query.Keep
 	// unit is for the queries that have none of their own.
-	unit rank.Unit
+	unit query.Unit
 }
 
 var (
 	noKeep      = policy{name: "no keep"}
-	neverSwitch = policy{name: "never switch", keep: &keep.Request{Target: keep.AutoScalingGroup}}
+	neverSwitch = policy{name: "never switch", keep: &query.Keep{Kind: capacity.AutoScalingGroupKind}}
 	thresholds  = []policy{switchAt(5), switchAt(10), switchAt(15)}
 	usual       = slices.Concat(thresholds, lo.Map(thresholds, perInstance), []policy{neverSwitch})
 )
@@ -66,23 +68,28 @@ var trials = []struct {
 // cheapestTypes is how many of its list a group that favours low prices is taken to launch.
 const cheapestTypes = 3
 
-func (p policy) plan(deployed *keep.Deployed, shortlist *filter.Shortlist, request *rank.Request, market *rank.Market) (*rank.Result, error) {
-	if p.keep == nil {
-		return rank.Rank(shortlist, request, market)
+func (p policy) plan(q query.Offerings, facts resolve.Facts, market *rank.Market) (*choose.Result, error) {
+	q.Keep = p.keep
+	criteria, err := resolve.Offerings(&q, facts)
+	if err != nil {
+		return nil, err
 	}
-	held, err := p.keep.Hold(keep.Found{Deployed: deployed}, shortlist, request, market)
-	return held.Result, err
+	shortlist, err := filter.Types(criteria)
+	if err != nil {
+		return nil, err
+	}
+	return choose.Offerings(choose.NewInput(criteria, shortlist, market, q.Keep, facts.Deployed))
 }
 
 func switchAt(percent int64) policy {
-	return policy{name: fmt.Sprintf("switch at %d%%", percent), keep: &keep.Request{
-		Target: keep.AutoScalingGroup, SwitchAtSavingsPercent: decimal.NewNullDecimal(decimal.NewFromInt(percent)),
+	return policy{name: fmt.Sprintf("switch at %d%%", percent), keep: &query.Keep{
+		Kind: capacity.AutoScalingGroupKind, SwitchAtSavingsPercent: decimal.NewNullDecimal(decimal.NewFromInt(percent)),
 	}}
 }
 
 // perInstance sets capacity_unit = "instance", under which a smaller instance's lower price counts as a saving.
 func perInstance(p policy, _ int) policy {
-	return policy{p.name + ", per instance", p.keep, rank.PerInstance}
+	return policy{p.name + ", per instance", p.keep, query.PerInstance}
 }
 
 func onCheapest(p policy) policy {
@@ -91,7 +98,7 @@ func onCheapest(p policy) policy {
 	return policy{fmt.Sprintf("%s on the cheapest %d", p.name, cheapestTypes), &request, p.unit}
 }
 
-// run is one query under one policy, planned and applied daily.
+// run is one question under one policy, planned and applied daily.
 type run struct {
 	// plans leaves out the first, which has nothing to differ from.
 	plans, changed int
@@ -101,30 +108,26 @@ type run struct {
 	cheapestCosts []decimal.Decimal
 }
 
-func (h *history) replay(q query, limit int, p policy) (r run, err error) {
+func (h *history) replay(q question, limit int, p policy) (r run, err error) {
 	zones := lo.Map(lo.Slice(h.catalog.Zones, 0, 3), func(z capacity.Zone, _ int) string { return z.ID })
-	request := &rank.Request{CapacityTypes: []capacity.Type{capacity.Spot}, MinTypes: limit, Sizing: rank.Sizing{Unit: cmp.Or(q.unit, p.unit)}}
+	request := &query.Offerings{CapacityTypes: []capacity.Type{capacity.Spot}, MinTypes: limit, Sizing: query.Sizing{Unit: cmp.Or(q.unit, p.unit)}}
 	request.Limit, request.Place.Zones = limit, zones
-	request.Filters = lo.MapValues(q.bounds, func(n int64, _ string) filter.Value { return filter.Value{Number: decimal.NewFromInt(n)} })
-	shortlist, err := request.Shortlist(filter.Site{Catalog: h.catalog})
-	if err != nil {
-		return r, err
-	}
-	var deployed *keep.Deployed
+	request.Filters = lo.MapValues(q.bounds, func(n int64, _ string) query.Setting { return query.Setting{Number: decimal.NewFromInt(n)} })
+	var deployed *capacity.Deployed
 	for _, spot := range h.days {
-		result, err := p.plan(deployed, shortlist, request, &rank.Market{Spot: spot})
+		result, err := p.plan(*request, resolve.Facts{Catalog: h.catalog, Deployed: deployed}, &rank.Market{Spot: spot})
 		if err != nil {
 			return r, err
 		}
 		if len(result.Offerings) != limit*len(zones) {
 			return r, fmt.Errorf("only %d offerings are priced", len(result.Offerings))
 		}
-		names := lo.Map(result.Types, func(t rank.ChosenType, _ int) string { return t.Name })
+		names := lo.Map(result.Types, func(t choose.ChosenType, _ int) string { return t.Name })
 		if deployed != nil {
 			r.plans++
 			r.changed += lo.Ternary(slices.Equal(names, deployed.InstanceTypes), 0, 1)
 		}
-		deployed = &keep.Deployed{InstanceTypes: names}
+		deployed = &capacity.Deployed{InstanceTypes: names}
 		prices := pricesByType(result.Offerings)
 		r.listCosts = append(r.listCosts, mean(prices))
 		r.cheapestCosts = append(r.cheapestCosts, mean(lo.Slice(prices, 0, cheapestTypes)))

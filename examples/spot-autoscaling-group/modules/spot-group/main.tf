@@ -19,7 +19,6 @@ data "ec2capacity_offerings" "this" {
     # that name_prefix adds, so "web-*" never adopts the group of "web-api".
     # If the account has other groups of this name, tell them apart with tags.
     autoscaling_group_name    = "${local.name_prefix}*"
-    adopt                     = true
     switch_at_savings_percent = var.switch_at_savings_percent
   }
 }

@@ -1,0 +1,142 @@
+package choose
+
+import (
+	"slices"
+
+	"github.com/samber/lo"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
+)
+
+// rankingToRepairIn keeps a node group on its capacity type for as long as the arguments permit it.
+func (h *holder) rankingToRepairIn() *ranking {
+	own := h.ranking
+	if h.kind() == capacity.NodeGroupKind {
+		own = own.forNodeGroup(h.deployed.Purchase.EKSCapacityType())
+	}
+	switch {
+	case len(own.permitted) > 0 || h.freshErr != nil:
+		return own
+	case h.fresh.selected != nil || h.kind() != capacity.NodeGroupKind:
+		return h.fresh.ranking
+	}
+	// No selected offering has settled the new capacity type, and the group can have only one.
+	for _, name := range slices.Concat(h.deployed.InstanceTypes, namesOf(h.fresh.types)) {
+		if permitted := h.ranking.permitted[name]; permitted != nil {
+			return h.ranking.forNodeGroup(permitted.offerings[0].EKSCapacityType())
+		}
+	}
+	return h.ranking
+}
+
+// repair returns the deployed choice, less what the arguments no longer permit,
+// with the gaps filled. With onlyAvailable, what is unavailable goes too.
+func (h *holder) repair(r *ranking, onlyAvailable bool) (choice, error) {
+	survives := func(name string) bool {
+		// A type that was chosen for its reservation goes with it.
+		return r.permitted[name] != nil && (!onlyAvailable || !lo.HasKey(r.funnel, name)) && (!h.ReservationsComeFirst || !h.lostReservation(r, name))
+	}
+	if h.kind().HoldsOneOffering() {
+		return h.repairOffering(r, survives(h.deployed.InstanceTypes[0]) && !onlyAvailable)
+	}
+	survivors := lo.FilterMap(h.deployed.InstanceTypes, func(name string, _ int) (*candidate, bool) { return r.permitted[name], survives(name) })
+	types, anySurvived := h.refill(r, lo.Slice(survivors, 0, h.Limit))
+	if r.checkLength(types) != nil || len(types) == 0 {
+		return h.fresh, h.freshErr
+	}
+	held := choice{r, types, h.closestOffering(types[0])}
+	if anySurvived && (!onlyAvailable || held.selected.Launchable()) {
+		return held, nil
+	}
+	// The new types may have only reservations that are too small, in which case a fresh choice does better.
+	if refilled, err := r.selectFrom(types); err == nil && refilled.selected != nil {
+		return refilled, nil
+	}
+	return h.fresh, h.freshErr
+}
+
+// refill puts the best other types where deployed ones have gone, so that the survivors stay in their places.
+func (h *holder) refill(r *ranking, survivors []*candidate) (types []*candidate, anySurvived bool) {
+	length := min(max(len(h.deployed.InstanceTypes), h.MinTypes), h.Limit)
+	added := r.additions(survivors, length)
+	// If the list is full and min_values needs more variety, types leave from its tail.
+	for len(survivors) > 0 && len(r.unmet(slices.Concat(survivors, added))) > 0 {
+		survivors = survivors[:len(survivors)-1]
+		added = r.additions(survivors, length)
+	}
+	for _, name := range h.deployed.InstanceTypes {
+		if slices.Contains(survivors, r.permitted[name]) {
+			types = append(types, r.permitted[name])
+		} else if len(added) > 0 {
+			types, added = append(types, added[0]), added[1:]
+		}
+	}
+	return append(types, added...), len(survivors) > 0
+}
+
+func (h *holder) repairOffering(r *ranking, survives bool) (choice, error) {
+	if !survives {
+		return h.fresh, h.freshErr
+	}
+	if len(r.permitted) < h.MinTypes {
+		return choice{}, r.checkLength(r.ranked)
+	}
+	return r.leadWith(h.closestOffering(r.permitted[h.deployed.InstanceTypes[0]])), nil
+}
+
+// lostReservation reports whether a permitted type was deployed in a reservation that it can no longer use.
+func (h *holder) lostReservation(r *ranking, name string) bool {
+	return lo.FromPtr(h.deployed.Purchase).ReservationID != "" && name == h.deployed.InstanceTypes[0] && !slices.ContainsFunc(r.permitted[name].offerings, h.isTargeted)
+}
+
+func (h *holder) isTargeted(o *rank.Offering) bool { return h.deployed.Purchase.Targets(o.Reservation) }
+
+// runsOwnInstances reports an offering whose reservation holds some of the object's instances.
+func (h *holder) runsOwnInstances(o *rank.Offering) bool {
+	return o.Reservation != nil && h.Market.Replaced[o.ReservationID()] > 0
+}
+
+// closestOffering returns the offering of a type that agrees with as much as possible of what the object fixes.
+func (h *holder) closestOffering(c *candidate) *rank.Offering {
+	d, offerings := &h.deployed, c.offerings
+	for _, agrees := range []func(*rank.Offering) bool{
+		h.isTargeted,
+		h.buysAs,
+		h.inOwnMarket,
+		func(o *rank.Offering) bool { return o.Zone.Is(d.Zone) },
+		func(o *rank.Offering) bool { return hasSubnet(o, d.SubnetID) },
+		(*rank.Offering).HoldsTarget,
+		// A group that lists its types fixes no reservation, but its instances show which it was given.
+		h.runsOwnInstances,
+		(*rank.Offering).Available,
+	} {
+		offerings = lo.CoalesceSliceOrEmpty(lo.Filter(offerings, func(o *rank.Offering, _ int) bool { return agrees(o) }), offerings)
+	}
+	if hasSubnet(offerings[0], d.SubnetID) {
+		return offerings[0].InSubnet(d.SubnetID)
+	}
+	return offerings[0]
+}
+
+func (h *holder) inOwnMarket(o *rank.Offering) bool {
+	return h.deployed.Purchase == nil || slices.Contains(h.deployed.Purchase.Markets(), o.Market())
+}
+
+// buysAs reports whether the object could launch an offering without a change to its capacity type.
+func (h *holder) buysAs(o *rank.Offering) bool {
+	own := h.deployed.Purchase
+	switch {
+	case own == nil:
+		return true
+	case !h.inOwnMarket(o), h.kind() == capacity.NodeGroupKind && own.EKSCapacityType() != o.EKSCapacityType():
+		return false
+	case own.ReservationID != "" || own.ReservationType != "":
+		return o.Reservation != nil
+	case own.ReservationGroupARN != "":
+		// EC2 launches into a member with room, and else on-demand. The object is the same either way.
+		return true
+	}
+	// Without on-demand among the capacity types, the object must be running in an open reservation that it never asked for.
+	return o.Reservation == nil || !own.InTemplate || !h.Wants(capacity.OnDemand) || len(own.Markets()) > 1
+}

@@ -1,0 +1,179 @@
+// Package resolve settles the criteria of a query, once. For each point it takes the
+// first of an argument, like, what is deployed and the default, and remembers which.
+// The later stages get plain criteria, and never ask whether one was adopted. It is pure.
+package resolve
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
+)
+
+// Source is where a criterion came from.
+type Source int
+
+// The sources, in the order in which they win.
+const (
+	FromArgument Source = iota
+	FromLike
+	FromDeployed
+	FromDefault
+)
+
+// Rule is one criterion on instance types.
+type Rule struct {
+	// Argument is the one that would change the outcome.
+	Argument string
+	Source   Source
+	// WhyNot returns "" for a type that passes.
+	WhyNot func(*capacity.InstanceType) string
+}
+
+func ruleOf(argument string, source Source, reason string, passes func(*capacity.InstanceType) bool) Rule {
+	return Rule{argument, source, func(t *capacity.InstanceType) string { return lo.Ternary(passes(t), "", reason) }}
+}
+
+func passing(rules []Rule, types []*capacity.InstanceType) []*capacity.InstanceType {
+	return lo.Filter(types, func(t *capacity.InstanceType, _ int) bool {
+		return lo.EveryBy(rules, func(r Rule) bool { return r.WhyNot(t) == "" })
+	})
+}
+
+// Facts is what criteria are settled against.
+type Facts struct {
+	Catalog *capacity.Catalog
+	// Subnets is needed only when the place speaks of subnets.
+	Subnets []capacity.Subnet
+	// Image is the one that image_id names.
+	Image *capacity.Image
+	// Elsewhere is other regions' types, sorted by name. They tell a misspelt word from one that
+	// only this region lacks, and are needed only when HasUnknownWords.
+	Elsewhere []*capacity.InstanceType
+	// Deployed is nil unless the query keeps an object that exists.
+	Deployed *capacity.Deployed
+	// Reservation is the one that Deployed targets, if it was read.
+	Reservation *capacity.Reservation
+}
+
+// adopted is the one place that looks at adopt. It returns an empty record if nothing is adopted.
+func (f Facts) adopted(q *query.Offerings) *capacity.Deployed {
+	if q.Keep == nil || !q.Keep.Adopt || f.Deployed == nil || len(f.Deployed.InstanceTypes) == 0 {
+		return &capacity.Deployed{}
+	}
+	return f.Deployed
+}
+
+// Criteria is a query with every point settled. It belongs to one read, and is not safe for concurrent use.
+type Criteria struct {
+	Purchase
+	Place
+	Sizing
+	query.Caps
+	Catalog *capacity.Catalog
+	// Rules is in the order in which rejections are counted.
+	Rules []Rule
+	// Requirements also holds those on zone and capacity type, which judge offerings and so are not among the rules.
+	Requirements query.Requirements
+	// Labels returns a type's well-known labels.
+	Labels func(*capacity.InstanceType) map[string]string
+	// Nodes is nil without a kubernetes block.
+	Nodes *Nodes
+	// MixedArchitectures is set if one list may hold several.
+	MixedArchitectures bool
+	// CPUPerformance holds the user's own figures.
+	CPUPerformance capacity.CPUPerformance
+	Discounts      []query.Discount
+	Unavailable    []query.Unavailable
+	// Limit is the most types to choose, and MinTypes the fewest.
+	Limit, MinTypes int
+	Explain         []string
+	// Warnings are worth saying whether or not anything matches.
+	Warnings []capacity.Warning
+}
+
+// Offerings settles the criteria of a query for capacity.
+func Offerings(q *query.Offerings, facts Facts) (*Criteria, error) {
+	c, err := settle(q, facts)
+	if err == nil && len(c.CapacityTypes) == 0 {
+		return nil, capacity.InvalidArgument("capacity_types", "The requirements on %s rule out every requested capacity type.", node.LabelCapacityType)
+	}
+	return c, err
+}
+
+// Types settles the criteria of a query for a list of types, which may be sold in any way and be of any length.
+func Types(q *query.Types, facts Facts) (*Criteria, error) {
+	c, err := settle(&query.Offerings{Types: *q}, facts)
+	if err == nil {
+		c.CapacityTypes, c.Limit, c.MixedArchitectures = capacity.Types.Words, cmp.Or(q.Limit, len(facts.Catalog.Types)), true
+	}
+	return c, err
+}
+
+func settle(q *query.Offerings, facts Facts) (*Criteria, error) {
+	if err := checkCatalogWords(&q.Types, slices.Concat(facts.Catalog.Types, facts.Elsewhere)); err != nil {
+		return nil, err
+	}
+	deployed := facts.adopted(q)
+	c := &Criteria{
+		Purchase: PurchaseOf(q, facts), Caps: q.Caps, Catalog: facts.Catalog, Requirements: q.Requirements, CPUPerformance: q.CPUPerformance,
+		Discounts: q.Discounts, Unavailable: q.Unavailable, Limit: limitOf(q, deployed), MinTypes: q.MinTypes, Explain: q.Explain, Warnings: misspeltNames(q, facts),
+	}
+	var err error
+	if c.Place, err = placeOf(q, facts, c.Purchase); err != nil {
+		return nil, err
+	}
+	if q.Like != "" && facts.Catalog.Type(q.Like) == nil {
+		return nil, capacity.InvalidArgument("like", "%s is %s.", q.Like, facts.Catalog.NoSuchType(q.Like))
+	}
+	c.Labels = labelsFor(c.Platform)
+	if c.Nodes, err = nodesOf(q, deployed, c); err != nil {
+		return nil, err
+	}
+	if c.Nodes != nil {
+		c.Warnings = append(c.Warnings, c.Nodes.Warnings()...)
+	}
+	asked := intentOf(q, facts)
+	c.Sizing = sizingOf(q, deployed, facts.Catalog)
+	c.Rules = slices.Concat(asked.filterRules(), asked.acceleratorRules(), imageRules(facts.Image), windowsRules(c.Platform), asked.likeRules(),
+		requirementRules(q.Requirements, c.Labels), c.Nodes.rules())
+	c.Rules = append(c.Rules, asked.architectureRules(c.Rules, facts.Catalog.Types)...)
+	c.MixedArchitectures = len(q.Filters[query.FilterArchitectures].Words) > 1 || q.Requirements.Mention(node.LabelArch) || len(architecturesOf(asked.deployed)) > 1
+	return c, nil
+}
+
+func limitOf(q *query.Offerings, deployed *capacity.Deployed) int {
+	// A shorter list than this might not meet min_instance_types and min_values.
+	least := max(q.MinTypes, lo.Max(lo.Map(q.Requirements, func(r node.Requirement, _ int) int { return r.MinValues })))
+	switch {
+	case q.Limit > 0 || q.Keep == nil:
+		return cmp.Or(q.Limit, query.DefaultLimit)
+	case len(deployed.InstanceTypes) > 0 && !q.Keep.Kind.HoldsOneOffering():
+		return max(len(deployed.InstanceTypes), least)
+	}
+	return max(query.DefaultLimit, least, q.Keep.CompareCheapest)
+}
+
+// LikelyTypes guesses which types will pass the filters, from a catalog that is not the region's own.
+func LikelyTypes(q *query.Offerings, facts Facts) []string {
+	asked := intentOf(q, facts)
+	rules := slices.Concat(asked.filterRules(), asked.acceleratorRules(), asked.likeRules(), requirementRules(q.Requirements, labelsFor(PurchaseOf(q, facts).Platform)))
+	return capacity.Names(passing(rules, facts.Catalog.Types))
+}
+
+// regionalFilters judge features, which a region can turn on and off. The other filters judge hardware.
+var regionalFilters = []string{query.FilterRequiredFeatures, query.FilterExcludedFeatures, query.FilterLegacy}
+
+// PossibleTypes names the types that a query may need, given records that can come from other regions.
+func PossibleTypes(q *query.Offerings, types []*capacity.InstanceType) []string {
+	asked := intentOf(q, Facts{Catalog: &capacity.Catalog{Types: types}})
+	if q.Like != "" && asked.like == nil {
+		return nil
+	}
+	rules := lo.Reject(slices.Concat(asked.filterRules(), asked.likeRules()), func(r Rule, _ int) bool { return slices.Contains(regionalFilters, r.Argument) })
+	return lo.Compact(lo.Union(capacity.Names(passing(rules, types)), []string{q.Like}))
+}
