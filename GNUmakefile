@@ -15,6 +15,8 @@ PLATFORM  = $(shell go env GOOS)_$(shell go env GOARCH)
 # Terraform and OpenTofu both search this folder, on Linux and macOS, each under its own registry's name.
 PLUGINS  ?= $(HOME)/.terraform.d/plugins
 INSTALLED = ec2capacity/ec2capacity/$(VERSION)/$(PLATFORM)
+# Where the same binary is linked as the command ec2capacity.
+BINDIR   ?= $(HOME)/.local/bin
 
 GOLANGCI_LINT_VERSION := 2.12.2
 TFPLUGINDOCS_VERSION  := v0.25.0
@@ -39,6 +41,8 @@ install:
 		mkdir -p "$$folder" && install "$(BUILD)/release/terraform-provider-ec2capacity" "$$folder/terraform-provider-ec2capacity_v$(VERSION)" || exit; \
 		echo "Installed in $$folder"; \
 	done
+	@mkdir -p "$(BINDIR)" && ln -sf "$$(cd "$(PLUGINS)" && pwd)/registry.terraform.io/$(INSTALLED)/terraform-provider-ec2capacity_v$(VERSION)" "$(BINDIR)/ec2capacity"
+	@case ":$$PATH:" in *":$(BINDIR):"*) ;; *) hint=", which is not on your PATH";; esac; echo "Linked the command ec2capacity in $(BINDIR)$$hint"
 	@echo "Where an earlier build of $(VERSION) was used, remove its entry from .terraform.lock.hcl and run init again."
 
 # A release's files for one platform, in dist/. They are signed if GPG_FINGERPRINT names a key.
@@ -92,7 +96,7 @@ e2e: $(KUBERNETES)/bin/kube-scheduler
 		test -e "$$program" || { echo "$$program is missing; run make programs, which needs micromamba" >&2; exit 2; }; \
 	done
 	rm -rf "$(MIRROR)"
-	@$(MAKE) --silent install PLUGINS="$(MIRROR)" > /dev/null
+	@$(MAKE) --silent install PLUGINS="$(MIRROR)" BINDIR="$(BUILD)/bin" > /dev/null
 	@for registry in "$(MIRROR)"/*; do \
 		folder="$$registry/hashicorp/aws/$(notdir $(patsubst %/,%,$(dir $(AWS_PROVIDER))))"; \
 		mkdir -p "$$folder" && ln -s "$(AWS_PROVIDER)" "$$folder/" || exit; \

@@ -1,5 +1,5 @@
 // Command terraform-provider-ec2capacity is a Terraform plugin that chooses EC2
-// capacity. Run by hand with arguments, it records snapshots for offline use.
+// capacity. Run by hand, it is the command line ec2capacity.
 package main
 
 import (
@@ -24,11 +24,13 @@ var version = "dev"
 
 func main() {
 	debugging := slices.Equal(os.Args[1:], []string{"-debug"}) || slices.Equal(os.Args[1:], []string{"--debug"})
-	if len(os.Args) > 1 && !debugging {
+	// Terraform starts a plugin with this variable, and with no arguments.
+	plugin := len(os.Args) == 1 && os.Getenv("TF_PLUGIN_MAGIC_COOKIE") != ""
+	if !plugin && !debugging {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-		status := command.Run(ctx, os.Args[1:], command.Environment{Version: version, Now: time.Now(), Stdout: os.Stdout, Stderr: os.Stderr})
-		stop()
-		os.Exit(status)
+		// The first signal cancels the work. A second one kills the process.
+		context.AfterFunc(ctx, stop)
+		os.Exit(command.Run(ctx, os.Args[1:], command.Environment{Version: version, Now: time.Now(), Stdout: os.Stdout, Stderr: os.Stderr}))
 	}
 	tuneForPlans()
 	newServer := func() tfprotov6.ProviderServer { return provider.NewServer(version, time.Now) }

@@ -102,17 +102,19 @@ type priceItem struct {
 		} `json:"attributes"`
 	} `json:"product"`
 	Terms struct {
-		OnDemand map[string]struct {
-			PriceDimensions map[string]struct {
-				Unit         string            `json:"unit"`
-				PricePerUnit map[string]string `json:"pricePerUnit"`
-			} `json:"priceDimensions"`
-		} `json:"OnDemand"`
+		OnDemand onDemandTerms `json:"OnDemand"`
 	} `json:"terms"`
 }
 
-// parsePriceItem returns the hourly on-demand prices in one item of the price
-// list. A zero is a placeholder, never a price.
+// onDemandTerms is those of one product, in the API and in the public files alike.
+type onDemandTerms map[string]struct {
+	PriceDimensions map[string]struct {
+		Unit         string            `json:"unit"`
+		PricePerUnit map[string]string `json:"pricePerUnit"`
+	} `json:"priceDimensions"`
+}
+
+// parsePriceItem returns the hourly on-demand prices in one item of the price list.
 func parsePriceItem(text string) ([]priceRow, error) {
 	var item priceItem
 	if err := json.Unmarshal([]byte(text), &item); err != nil {
@@ -121,9 +123,13 @@ func parsePriceItem(text string) ([]priceRow, error) {
 	if item.Product == nil {
 		return nil, errIncompleteRow
 	}
-	name := item.Product.Attributes.InstanceType
+	return item.Terms.OnDemand.hourly(item.Product.Attributes.InstanceType)
+}
+
+// hourly returns the prices of the named type. A zero is a placeholder, never a price.
+func (terms onDemandTerms) hourly(name string) ([]priceRow, error) {
 	var rows []priceRow
-	for _, term := range item.Terms.OnDemand {
+	for _, term := range terms {
 		for _, dimension := range term.PriceDimensions {
 			for currency, amount := range dimension.PricePerUnit {
 				price, err := capacity.ParseDecimal(amount)

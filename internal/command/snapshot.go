@@ -1,4 +1,3 @@
-// Package command is what the provider's binary does when a person runs it.
 package command
 
 import (
@@ -6,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +12,7 @@ import (
 	"time"
 
 	"github.com/samber/lo"
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
@@ -22,69 +20,67 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot"
 )
 
-const usage = `Usage: terraform-provider-ec2capacity snapshot --region R [--region ...] --out FILE
-
-Records instance types, zones, offerings, and on-demand and spot prices, for the
-provider's snapshot_file argument. It finds credentials as the AWS CLI does.
-Without arguments, this program is a Terraform plugin. With -debug alone, it
-serves the plugin for a debugger, and prints how to attach Terraform to it.
-
-`
-
-// The exit statuses other than success.
-const (
-	exitFailure = 1
-	exitUsage   = 2
-)
-
-// Environment is what a command takes from its process.
-type Environment struct {
-	Version        string
-	Now            time.Time
-	Stdout, Stderr io.Writer
-}
-
 type snapshotFlags struct {
-	regions, platforms, tenancies []string
-	out, profile, pricingRegion   string
-	timeout                       time.Duration
+	regions, platforms, tenancies             []string
+	out, profile, pricingRegion, priceListURL string
+	public                                    bool
+	timeout                                   time.Duration
 }
 
-// Run carries out a command line, and returns the exit status.
-func Run(ctx context.Context, args []string, env Environment) int {
+func newSnapshot(env Environment) *cobra.Command {
 	var given snapshotFlags
-	flags := pflag.NewFlagSet("snapshot", pflag.ContinueOnError)
-	flags.SortFlags = false
+	command := newCommand(&cobra.Command{
+		Use:   "snapshot --region REGION --out FILE",
+		Short: "Record types and prices in a file, for offline use",
+		Long: `Record instance types, zones, and on-demand and spot prices in a file, for --snapshot-file and the
+provider's snapshot_file. A failure leaves an existing file as it was.
+
+With --public it needs no AWS account. Types and zones then come from the built-in catalog, and
+on-demand prices from AWS's public price list, a download of up to about 450 MB for each region.
+That list has no spot prices.`,
+		Example: `  # With no account
+  ec2capacity snapshot --public --region eu-west-1 --out prices.json.gz
+
+  # From your account, with spot prices
+  ec2capacity snapshot --region us-east-1,eu-west-1 --platform linux,windows --out capacity.json.gz`,
+		RunE: func(command *cobra.Command, _ []string) error {
+			job, err := given.check()
+			if err != nil {
+				return err
+			}
+			if err := job.run(command.Context(), env); err != nil {
+				return failure{fmt.Errorf("%w\n%s was not changed", err, job.out)}
+			}
+			return nil
+		},
+	}, map[string]string{"regions": "region"})
+	flags := command.Flags()
 	flags.StringSliceVar(&given.regions, "region", nil, "a `region` to record; repeat it, or separate with commas")
 	flags.StringVar(&given.out, "out", "", "the `file` to write: JSON, packed if the name ends in .gz")
 	flags.StringSliceVar(&given.platforms, "platform", []string{"linux"}, "a `platform` to price: linux, windows, rhel or suse; repeatable")
 	flags.StringSliceVar(&given.tenancies, "tenancy", []string{"default"}, "a `tenancy` to price: default or dedicated; repeatable")
+	flags.BoolVar(&given.public, "public", false, "use AWS's public price list, which needs no credentials")
+	flags.StringVar(&given.priceListURL, "price-list-url", "", "with --public, the `URL` of a copy of the price list, in place of AWS's host")
 	flags.StringVar(&given.profile, "profile", "", "the AWS `profile` to use")
 	flags.StringVar(&given.pricingRegion, "pricing-region", "", "the `region` in which to call the Pricing API")
 	flags.DurationVar(&given.timeout, "timeout", 10*time.Minute, "how long one region may take")
-	help := flags.BoolP("help", "h", false, "print this text")
+	offer(command, "region", knownRegions)
+	offer(command, "platform", wordsOf(capacity.Platforms))
+	offer(command, "tenancy", wordsOf(capacity.Tenancies))
+	return command
+}
 
-	err := flags.Parse(args)
-	if *help || slices.Equal(flags.Args(), []string{"help"}) {
-		_, _ = fmt.Fprint(env.Stdout, usage, flags.FlagUsages())
-		return 0
-	}
-	var job snapshotJob
-	if err == nil {
-		job, err = given.check(flags.Args())
-	}
+func knownRegions() []string {
+	builtIn, err := snapshot.BuiltIn()
 	if err != nil {
-		_, _ = fmt.Fprintf(env.Stderr, "Error: %v\n\n%s%s", err, usage, flags.FlagUsages())
-		return exitUsage
+		return nil
 	}
-	if err := job.run(ctx, env); err != nil {
-		_, _ = fmt.Fprintf(env.Stderr, "Error: %v\n%s was not changed.\n", err, job.out)
-		return exitFailure
-	}
-	return 0
+	return builtIn.Regions()
 }
 
 type snapshotJob struct {
+	public    bool
+	files     awsapi.PriceFiles
 	aws       awsapi.Config
 	regions   []string
 	platforms []capacity.Platform
@@ -93,28 +89,43 @@ type snapshotJob struct {
 	timeout   time.Duration
 }
 
-func (f snapshotFlags) check(words []string) (job snapshotJob, err error) {
-	if !slices.Equal(words, []string{"snapshot"}) {
-		return job, fmt.Errorf("the only command is snapshot, with flags; got %q", words)
-	}
+func (f snapshotFlags) check() (job snapshotJob, err error) {
 	if len(f.regions) == 0 || f.out == "" || len(f.platforms) == 0 || len(f.tenancies) == 0 {
 		return job, errors.New("--region and --out are required, and no flag may be empty")
 	}
 	if f.timeout <= 0 {
 		return job, errors.New("--timeout must be above 0")
 	}
+	if f.public && (f.profile != "" || f.pricingRegion != "") {
+		return job, errors.New("--public uses no account, so --profile and --pricing-region do not go with it")
+	}
+	if !f.public && f.priceListURL != "" {
+		return job, errors.New("--price-list-url needs --public")
+	}
 	if err := checkWritable(f.out); err != nil {
 		return job, fmt.Errorf("--out: %w", err)
 	}
-	job = snapshotJob{out: f.out, timeout: f.timeout, aws: awsapi.Config{Profile: strings.TrimSpace(f.profile)}}
-	var problems [4]error
+	job = snapshotJob{public: f.public, out: f.out, timeout: f.timeout, aws: awsapi.Config{Profile: strings.TrimSpace(f.profile)}}
+	var problems [5]error
 	job.regions, problems[0] = parseAll("--region", f.regions, capacity.ParseRegion)
 	job.platforms, problems[1] = parseAll("--platform", f.platforms, capacity.Platforms.Parse)
 	job.tenancies, problems[2] = parseAll("--tenancy", f.tenancies, capacity.Tenancies.Parse)
 	if f.pricingRegion != "" {
-		job.aws.PricingRegion, problems[3] = capacity.ParseRegion(f.pricingRegion)
+		job.aws.PricingRegion, err = capacity.ParseRegion(f.pricingRegion)
+		problems[3] = inFlag("--pricing-region", err)
+	}
+	if f.priceListURL != "" {
+		job.files.Host, err = awsapi.ParsePriceHost(f.priceListURL)
+		problems[4] = inFlag("--price-list-url", err)
 	}
 	return job, errors.Join(problems[:]...)
+}
+
+func inFlag(flag string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", flag, err)
 }
 
 // checkWritable fails now on what would otherwise fail after minutes of recording.
@@ -133,65 +144,79 @@ func checkWritable(path string) error {
 // parseAll sorts, so that the order of the flags cannot change the file.
 func parseAll[W ~string](flag string, texts []string, parse func(string) (W, error)) ([]W, error) {
 	words, err := lo.MapErr(texts, func(text string, _ int) (W, error) { return parse(text) })
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", flag, err)
-	}
 	slices.Sort(words)
-	return slices.Compact(words), nil
+	return slices.Compact(words), inFlag(flag, err)
 }
 
 func (j snapshotJob) run(ctx context.Context, env Environment) error {
-	j.aws.Region, j.aws.Version, j.aws.Now, j.aws.ReadTimeout = j.regions[0], env.Version, env.Now, j.timeout
-	client, err := awsapi.New(ctx, j.aws)
-	if err != nil {
+	sources, regions, err := lo.Ternary(j.public, j.fromPriceFiles, j.fromAccount)(ctx, env)
+	switch {
+	case ctx.Err() != nil:
+		return errInterrupted
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("%w; --timeout is %s", err, j.timeout)
+	case err != nil:
 		return err
-	}
-	progress := func(format string, values ...any) { _, _ = fmt.Fprintf(env.Stderr, format+"\n", values...) }
-	core := inventory.New(inventory.Options{Client: client})
-	sources := []snapshot.Source{{Name: "the AWS EC2 and Pricing APIs", Facts: "instance types, zones, offerings and prices"}}
-	var regions []snapshot.Region
-	for i, name := range j.regions {
-		progress("Reading %s (%d of %d)", name, i+1, len(j.regions))
-		region, err := j.record(ctx, core.Region(name))
-		if err != nil {
-			return err
-		}
-		progress("  %d types in %d zones, %d types priced on-demand, %d as spot", len(region.Catalog.Types), len(region.Catalog.Zones),
-			lo.SumBy(region.OnDemand, func(t snapshot.OnDemandTable) int { return len(t.Prices) }),
-			lo.SumBy(region.Spot, func(t snapshot.SpotTable) int { return len(t.Prices) }))
-		if client.PricingRegion(name) == "" {
-			progress("  Its partition has no Pricing API, so the on-demand prices are the built-in catalog's, under their own date.")
-			builtIn, err := snapshot.BuiltIn()
-			if err != nil {
-				return err
-			}
-			sources = lo.Union(sources, builtIn.Sources())
-		}
-		regions = append(regions, region)
 	}
 	if err := snapshot.WriteFile(j.out, sources, regions); err != nil {
 		return err
 	}
-	progress("Wrote %s", j.out)
+	env.say("Wrote %s", j.out)
 	return nil
 }
 
-func (j snapshotJob) record(ctx context.Context, region *inventory.Region) (snapshot.Region, error) {
-	bounded, cancel := context.WithTimeout(ctx, j.timeout)
-	defer cancel()
-	recorded, err := region.Record(bounded, j.platforms, j.tenancies)
+// eachRegion records one region after another, each within the timeout.
+func (j snapshotJob) eachRegion(ctx context.Context, env Environment, record func(context.Context, string) (snapshot.Region, error)) ([]snapshot.Region, error) {
+	return lo.MapErr(j.regions, func(name string, i int) (snapshot.Region, error) {
+		env.say("Reading %s (%d of %d)", name, i+1, len(j.regions))
+		ctx, cancel := context.WithTimeout(ctx, j.timeout)
+		defer cancel()
+		region, err := record(ctx, name)
+		if err != nil {
+			return region, err
+		}
+		env.say("  %d types in %d zones, %d on-demand prices, %d types priced as spot", len(region.Catalog.Types), len(region.Catalog.Zones),
+			lo.SumBy(region.OnDemand, func(t snapshot.OnDemandTable) int { return len(t.Prices) }),
+			lo.SumBy(region.Spot, func(t snapshot.SpotTable) int { return len(t.Prices) }))
+		return region, nil
+	})
+}
+
+func (j snapshotJob) fromAccount(ctx context.Context, env Environment) ([]snapshot.Source, []snapshot.Region, error) {
+	j.aws.Region, j.aws.Version, j.aws.Now, j.aws.ReadTimeout = j.regions[0], env.Version, env.Now, j.timeout
+	client, err := awsapi.New(ctx, j.aws)
+	if err != nil {
+		return nil, nil, err
+	}
+	core := inventory.New(inventory.Options{Client: client})
+	sources := []snapshot.Source{{Name: "the AWS EC2 and Pricing APIs", Facts: "instance types, zones, offerings and prices"}}
+	regions, err := j.eachRegion(ctx, env, func(ctx context.Context, name string) (snapshot.Region, error) {
+		if client.PricingRegion(name) == "" {
+			env.say("  Its partition has no Pricing API, so the on-demand prices are the built-in catalog's, under their own date. --public has current ones.")
+			builtIn, err := snapshot.BuiltIn()
+			if err != nil {
+				return snapshot.Region{}, err
+			}
+			sources = lo.Union(sources, builtIn.Sources())
+		}
+		defer env.spin("  Calling AWS")()
+		recorded, err := core.Region(name).Record(ctx, j.platforms, j.tenancies)
+		return recorded, adviseOnRecording(err)
+	})
+	return sources, regions, err
+}
+
+func adviseOnRecording(err error) error {
 	call, called := errors.AsType[*awsapi.Error](err)
 	switch {
-	case ctx.Err() != nil:
-		err = errors.New("interrupted")
-	case errors.Is(err, context.DeadlineExceeded):
-		err = fmt.Errorf("%w; --timeout is %s", err, j.timeout)
-	case called && call.Failure == awsapi.NoCredentials:
-		err = fmt.Errorf("%w\nThere are no working AWS credentials: give --profile, or set the AWS environment variables", err)
-	case called && call.Failure == awsapi.BadCredentials:
-		err = fmt.Errorf("%w\nAWS answers so for expired credentials, and for a region that is not enabled: check that the account has opted in to %s", err, call.Region)
-	case called && call.Action == "pricing:GetProducts":
-		err = fmt.Errorf("%w\n--pricing-region calls the Pricing API in another region", err)
+	case !called || errors.Is(err, context.DeadlineExceeded):
+		return err
+	case call.Failure == awsapi.NoCredentials:
+		return fmt.Errorf("%w\nThere are no working AWS credentials: give --profile, or set the AWS environment variables. snapshot --public needs none", err)
+	case call.Failure == awsapi.BadCredentials:
+		return fmt.Errorf("%w\nAWS answers so for expired credentials, and for a region that is not enabled: check that the account has opted in to %s", err, call.Region)
+	case call.Action == "pricing:GetProducts":
+		return fmt.Errorf("%w\n--pricing-region calls the Pricing API in another region, and --public does without it", err)
 	}
-	return recorded, err
+	return err
 }

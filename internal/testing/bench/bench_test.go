@@ -53,6 +53,7 @@ func BenchmarkPlans(b *testing.B) {
 	b.Run("pods", s.manyPods)
 	b.Run("regions", s.acrossRegions)
 	b.Run("offline", s.offline)
+	b.Run("public", s.publicSnapshot)
 
 	version, err := exec.CommandContext(b.Context(), s.terraform, "version").Output()
 	check(b, err)

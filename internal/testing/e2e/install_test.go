@@ -56,6 +56,9 @@ func TestInstall(t *testing.T) {
 	w := acctest.NewEmpty(t)
 	w.Copy(".", filepath.Join(clone, "examples", "quickstart"))
 	lo.Must0(os.RemoveAll(clone))
+	if out := shell(nil, filepath.Join(home, ".local", "bin", "ec2capacity"), "--version"); !strings.HasPrefix(out, "ec2capacity version ") {
+		t.Errorf("the linked command printed %q", out)
+	}
 	// With no CLI configuration the registry is not ruled out, so a proxy stands in its way.
 	proxy := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
 		t.Errorf("the CLI tried to reach %s", request.Host)

@@ -22,7 +22,7 @@ func main() {
 }
 
 func run() error {
-	provider := exec.Command(os.Getenv("METER_PROGRAM"))
+	provider := exec.Command(os.Getenv("METER_PROGRAM"), os.Args[1:]...)
 	provider.Stdin, provider.Stdout, provider.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := provider.Run(); err != nil {
 		return err
