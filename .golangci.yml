@@ -54,6 +54,7 @@ linters:
           deny: &upward
             - { pkg: github.com/ec2capacity/terraform-provider-ec2capacity/internal, desc: imports point down the layers only }
           allow:
+            - github.com/ec2capacity/terraform-provider-ec2capacity/internal/question
             - &wording github.com/ec2capacity/terraform-provider-ec2capacity/internal/wording
             - &engine github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine
             - &inventory github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory
@@ -67,6 +68,11 @@ linters:
             - &node github.com/ec2capacity/terraform-provider-ec2capacity/internal/node
             - &shortage github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage
             - &capacity github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity
+        question:
+          files: ["**/internal/question/*.go", "!$test"]
+          list-mode: lax
+          deny: *upward
+          allow: [*wording, *engine, *inventory, *choose, *rank, *filter, *resolve, *query, *node, *shortage, *capacity]
         wording:
           files: ["**/internal/wording/*.go", "!$test"]
           list-mode: lax

@@ -2,30 +2,29 @@ package provider
 
 import (
 	"context"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/question"
 )
 
 type parseInstanceTypeFunction struct{}
-
-var parsedNameFields = append(slices.Clone(nameFields),
-	fieldOf("generation", nonZero, "The number after those letters. Null where the name has none, as in `mac-m4.metal`.",
-		func(p capacity.NameParts) int64 { return p.Generation }))
 
 func (parseInstanceTypeFunction) Metadata(_ context.Context, _ function.MetadataRequest, resp *function.MetadataResponse) {
 	resp.Name = "parse_instance_type"
 }
 
 func (parseInstanceTypeFunction) Definition(_ context.Context, _ function.DefinitionRequest, resp *function.DefinitionResponse) {
+	result, _ := question.ParsedName(capacity.NameParts{})
+	object, _ := frameworkType(result.Type).(types.ObjectType)
 	resp.Definition = function.Definition{
 		Summary:             "Splits the name of an instance type",
-		MarkdownDescription: "Returns what the name of an instance type says, without looking the type up:\n" + objectOf(parsedNameFields...).fieldDocs,
+		MarkdownDescription: "Returns what the name of an instance type says, without looking the type up:\n" + result.Description,
 		Parameters:          []function.Parameter{function.StringParameter{Name: "name", MarkdownDescription: "A name such as `m5d.large`."}},
-		Return:              function.ObjectReturn{AttributeTypes: fieldTypes(parsedNameFields)},
+		Return:              function.ObjectReturn{AttributeTypes: object.AttrTypes},
 	}
 }
 
@@ -40,8 +39,8 @@ func (parseInstanceTypeFunction) Run(ctx context.Context, req function.RunReques
 		return
 	}
 	parts, _ := capacity.ParseName(name)
-	result := objectOf(parsedNameFields...)
-	value, err := result.typ.ValueFromTerraform(ctx, result.encode(parts))
+	result, encoded := question.ParsedName(parts)
+	value, err := frameworkType(result.Type).ValueFromTerraform(ctx, encoded)
 	if err != nil {
 		resp.Error = function.NewFuncError(err.Error())
 		return

@@ -1,4 +1,4 @@
-// Package provider is the Terraform face of the provider: schemas, results and
+// Package provider is the Terraform face of the provider: schemas, functions and
 // diagnostics. It is the only package that imports the plugin framework.
 package provider
 
@@ -20,6 +20,7 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/question"
 )
 
 const providerName = "ec2capacity"
@@ -84,14 +85,14 @@ func deferOrRefuse(req provider.ConfigureRequest, resp *provider.ConfigureRespon
 // dataSources lists them all. They are built once, since Terraform asks for each many times in a run.
 var dataSources = sync.OnceValue(func() []anyDefinition {
 	return []anyDefinition{
-		instanceTypesDataSource(),
-		offeringsDataSource(),
-		reservationsDataSource(),
-		shortagesDataSource(),
-		nodeGroupDataSource(),
-		regionsDataSource(),
-		placementScoresDataSource(),
-		capacityBlocksDataSource(),
+		define(question.InstanceTypes()),
+		define(question.Offerings()),
+		define(question.Reservations()),
+		define(question.Shortages()),
+		define(question.NodeGroup()),
+		define(question.Regions()),
+		define(question.PlacementScores()),
+		define(question.CapacityBlocks()),
 	}
 })
 

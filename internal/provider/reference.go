@@ -9,6 +9,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/question"
 )
 
 // Reference is what the manual says of a data source.
@@ -25,16 +26,16 @@ func References() []Reference {
 }
 
 func (d *definition[Query, Answer]) reference() Reference {
-	arguments := d.arguments.Declarations()
+	arguments := d.Arguments.Declarations()
 	region := query.RegionArguments().Declarations()[0]
 	if !slices.ContainsFunc(arguments, func(a query.Declaration) bool { return a.Purpose == region.Purpose }) {
 		region.Purpose = ""
 	}
-	if !d.acrossRegions {
+	if !d.AcrossRegions {
 		arguments = append(arguments, region)
 	}
-	return Reference{d.name, arguments, lo.Map(d.results, func(f field[Answer], _ int) query.Declaration {
-		return query.Declaration{Name: f.name, Form: formOf(f.typ), Description: f.description + f.fieldDocs}
+	return Reference{d.Name, arguments, lo.Map(d.Results(), func(r question.Result, _ int) query.Declaration {
+		return query.Declaration{Name: r.Name, Form: formOf(frameworkType(r.Type)), Description: r.Description}
 	})}
 }
 

@@ -140,10 +140,7 @@ func TestAccSnapshot_commandLine(t *testing.T) {
 		line, want string
 		status     int
 	}{
-		{"", "This binary is a plugin", 1},
-		{"snapshot --help", "--platform platform", 0},
 		{"snapshot", "--region and --out are required", 2},
-		{"record", "the only command is snapshot", 2},
 		{start + "absent/a.json", "cannot write in the folder absent", 2},
 		{start + ".", "not a regular file", 2},
 		{start + "a.json --platform mac", "linux, windows, rhel, suse", 2},

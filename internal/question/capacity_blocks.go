@@ -1,4 +1,4 @@
-package provider
+package question
 
 import (
 	"slices"
@@ -13,16 +13,17 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/wording"
 )
 
-func capacityBlocksDataSource() *definition[query.Blocks, *engine.BlocksAnswer] {
-	return &definition[query.Blocks, *engine.BlocksAnswer]{
-		name: "capacity_blocks",
-		description: "Searches regions for Capacity Blocks of the instance types that pass some filters, and ranks them by price per accelerator and hour. " +
+// CapacityBlocks is ec2capacity_capacity_blocks.
+func CapacityBlocks() *Question[query.Blocks, *engine.BlocksAnswer] {
+	return &Question[query.Blocks, *engine.BlocksAnswer]{
+		Name: "capacity_blocks",
+		Description: "Searches regions for Capacity Blocks of the instance types that pass some filters, and ranks them by price per accelerator and hour. " +
 			"It buys nothing. The answer changes from one search to the next, so do not feed it to resources.",
-		acrossRegions: true,
-		arguments:     query.BlocksArguments(),
+		AcrossRegions: true,
+		Arguments:     query.BlocksArguments(),
 		results:       capacityBlocksResults(),
 		ask:           engine.CapacityBlocks,
-		warnings: func(answer *engine.BlocksAnswer) []capacity.Warning {
+		Warnings: func(answer *engine.BlocksAnswer) []capacity.Warning {
 			return slices.Concat(wording.SkippedWarnings(answer.Skipped), answer.Warnings)
 		},
 	}

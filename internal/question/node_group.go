@@ -1,4 +1,4 @@
-package provider
+package question
 
 import (
 	"github.com/samber/lo"
@@ -9,14 +9,15 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
-func nodeGroupDataSource() *definition[query.NodeGroup, *node.LiveGroup] {
-	return &definition[query.NodeGroup, *node.LiveGroup]{
-		name:        "node_group",
-		description: "Reads a live EKS managed node group as Kubernetes sees it, with the tags that the cluster autoscaler needs to scale it from zero.",
-		arguments:   query.NodeGroupArguments(),
+// NodeGroup is ec2capacity_node_group.
+func NodeGroup() *Question[query.NodeGroup, *node.LiveGroup] {
+	return &Question[query.NodeGroup, *node.LiveGroup]{
+		Name:        "node_group",
+		Description: "Reads a live EKS managed node group as Kubernetes sees it, with the tags that the cluster autoscaler needs to scale it from zero.",
+		Arguments:   query.NodeGroupArguments(),
 		results:     nodeGroupResults(),
 		ask:         engine.NodeGroup,
-		warnings:    func(group *node.LiveGroup) []capacity.Warning { return group.Warnings },
+		Warnings:    func(group *node.LiveGroup) []capacity.Warning { return group.Warnings },
 	}
 }
 

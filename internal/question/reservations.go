@@ -1,4 +1,4 @@
-package provider
+package question
 
 import (
 	"time"
@@ -13,13 +13,14 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 )
 
-func reservationsDataSource() *definition[query.Reservations, *engine.ReservationsAnswer] {
+// Reservations is ec2capacity_reservations.
+func Reservations() *Question[query.Reservations, *engine.ReservationsAnswer] {
 	type answer = *engine.ReservationsAnswer
 	counts := mapOf(integer)
-	return &definition[query.Reservations, answer]{
-		name:        "reservations",
-		description: "Lists capacity reservations, the account's own and those shared with it, and counts their free capacity.",
-		arguments:   query.ReservationsArguments(),
+	return &Question[query.Reservations, answer]{
+		Name:        "reservations",
+		Description: "Lists capacity reservations, the account's own and those shared with it, and counts their free capacity.",
+		Arguments:   query.ReservationsArguments(),
 		results: []field[answer]{
 			fieldOf("reservations", listOf(reservationShape()), "The reservations, sorted by ID. A full one is listed, with 0 available.",
 				func(a answer) []filter.ListedReservation { return a.Reservations }),
@@ -40,7 +41,7 @@ func reservationsDataSource() *definition[query.Reservations, *engine.Reservatio
 			fieldOf("currency", text, "The currency of those costs. Null without `include_prices`.", func(a answer) string { return a.Currency }),
 		},
 		ask:      engine.Reservations,
-		warnings: func(a answer) []capacity.Warning { return a.Warnings },
+		Warnings: func(a answer) []capacity.Warning { return a.Warnings },
 	}
 }
 

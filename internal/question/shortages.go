@@ -1,4 +1,4 @@
-package provider
+package question
 
 import (
 	"slices"
@@ -10,7 +10,8 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
 )
 
-func shortagesDataSource() *definition[query.ShortageSources, engine.ShortagesAnswer] {
+// Shortages is ec2capacity_shortages.
+func Shortages() *Question[query.ShortageSources, engine.ShortagesAnswer] {
 	evidence := []field[shortage.Unattributed]{
 		fieldOf("code", text, "AWS's error code. Null if the record has none.", func(e shortage.Unattributed) string { return e.Code }),
 		fieldOf("message", text, "AWS's message, shortened. Null if the record has none.", func(e shortage.Unattributed) string { return e.Message }),
@@ -30,10 +31,10 @@ func shortagesDataSource() *definition[query.ShortageSources, engine.ShortagesAn
 	row := objectOf(slices.Concat(scope, within(evidence, func(s found) shortage.Unattributed {
 		return shortage.Unattributed{Code: s.Code, Message: s.Message, Source: s.Source, LastSeen: s.LastSeen}
 	}))...)
-	return &definition[query.ShortageSources, engine.ShortagesAnswer]{
-		name:        "shortages",
-		description: "Reads recent launch failures, and says which capacity each one shows to be short.",
-		arguments:   query.ShortagesArguments(),
+	return &Question[query.ShortageSources, engine.ShortagesAnswer]{
+		Name:        "shortages",
+		Description: "Reads recent launch failures, and says which capacity each one shows to be short.",
+		Arguments:   query.ShortagesArguments(),
 		results: []field[engine.ShortagesAnswer]{
 			fieldOf("shortages", listOf(row), "What is short. A repeat renews a shortage, and a later successful launch clears it.",
 				func(r engine.ShortagesAnswer) []found { return r.Shortages }),
@@ -41,6 +42,6 @@ func shortagesDataSource() *definition[query.ShortageSources, engine.ShortagesAn
 				func(r engine.ShortagesAnswer) []shortage.Unattributed { return r.Unattributed }),
 		},
 		ask:      engine.Shortages,
-		warnings: func(a engine.ShortagesAnswer) []capacity.Warning { return a.Warnings },
+		Warnings: func(a engine.ShortagesAnswer) []capacity.Warning { return a.Warnings },
 	}
 }

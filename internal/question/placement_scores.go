@@ -1,4 +1,4 @@
-package provider
+package question
 
 import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
@@ -7,7 +7,8 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/wording"
 )
 
-func placementScoresDataSource() *definition[query.Scores, *engine.ScoresAnswer] {
+// PlacementScores is ec2capacity_placement_scores.
+func PlacementScores() *Question[query.Scores, *engine.ScoresAnswer] {
 	type answer = *engine.ScoresAnswer
 	type row = capacity.PlacementScore
 	score := objectOf(
@@ -17,17 +18,17 @@ func placementScoresDataSource() *definition[query.Scores, *engine.ScoresAnswer]
 		fieldOf("availability_zone_id", text, "The zone's ID. Null in a score of a whole region.", func(s row) string { return s.Zone.ID }),
 		fieldOf("score", integer, "From 1, unlikely to succeed, to 10, very likely.", func(s row) int64 { return s.Score }),
 	)
-	return &definition[query.Scores, answer]{
-		name: "placement_scores",
-		description: "Asks AWS how likely a spot request is to succeed in each region or zone. AWS scores only so many different requests in 24 hours, " +
+	return &Question[query.Scores, answer]{
+		Name: "placement_scores",
+		Description: "Asks AWS how likely a spot request is to succeed in each region or zone. AWS scores only so many different requests in 24 hours, " +
 			"so keep the arguments fixed. Scores move and cannot be held, so do not feed them to resources.",
-		acrossRegions: true,
-		arguments:     query.ScoresArguments(),
+		AcrossRegions: true,
+		Arguments:     query.ScoresArguments(),
 		results: []field[answer]{
 			fieldOf("scores", listOf(score), "The scores, best first, and then by region and zone ID. AWS returns the ten best places for every ten regions, so a missing place has no known score.",
 				func(a answer) []row { return a.Scores }),
 		},
 		ask:      engine.PlacementScores,
-		warnings: wording.ScoresWarnings,
+		Warnings: wording.ScoresWarnings,
 	}
 }

@@ -1,9 +1,10 @@
-package provider
+package question
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/samber/lo"
 	"github.com/shopspring/decimal"
 
@@ -41,6 +42,14 @@ var nameFields = []field[capacity.NameParts]{
 	fieldOf("family", text, "The name before its dot, such as `m5d`.", func(p capacity.NameParts) string { return p.Family }),
 	fieldOf("size", text, "The name after its dot, such as `large`.", func(p capacity.NameParts) string { return p.Size }),
 	fieldOf("category", text, "The leading letters of the name, such as `m`.", func(p capacity.NameParts) string { return p.Category }),
+}
+
+// ParsedName declares the result of the function parse_instance_type, and encodes one.
+func ParsedName(parts capacity.NameParts) (Result, tftypes.Value) {
+	name := objectOf(append(slices.Clone(nameFields),
+		fieldOf("generation", nonZero, "The number after those letters. Null where the name has none, as in `mac-m4.metal`.",
+			func(p capacity.NameParts) int64 { return p.Generation }))...)
+	return Result{Description: name.fieldDocs, Type: name.typ}, name.encode(parts)
 }
 
 func detailsShape() shape[choose.ChosenType] {

@@ -1,4 +1,4 @@
-package provider
+package question
 
 import (
 	"slices"
@@ -12,16 +12,17 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/wording"
 )
 
-func regionsDataSource() *definition[query.Regions, *engine.RegionsAnswer] {
-	return &definition[query.Regions, *engine.RegionsAnswer]{
-		name: "regions",
-		description: "Ranks regions by their cheapest offering of the instance types that pass some filters. " +
+// Regions is ec2capacity_regions.
+func Regions() *Question[query.Regions, *engine.RegionsAnswer] {
+	return &Question[query.Regions, *engine.RegionsAnswer]{
+		Name: "regions",
+		Description: "Ranks regions by their cheapest offering of the instance types that pass some filters. " +
 			"The answer moves with prices and cannot be held, so do not feed it to resources.",
-		acrossRegions: true,
-		arguments:     query.RegionsArguments(),
+		AcrossRegions: true,
+		Arguments:     query.RegionsArguments(),
 		results:       regionsResults(),
 		ask:           engine.Regions,
-		warnings: func(answer *engine.RegionsAnswer) []capacity.Warning {
+		Warnings: func(answer *engine.RegionsAnswer) []capacity.Warning {
 			return slices.Concat(wording.SkippedWarnings(answer.Skipped), answer.Warnings)
 		},
 	}

@@ -1,4 +1,4 @@
-package provider
+package question
 
 import "github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
 

@@ -1,0 +1,19 @@
+package question
+
+import (
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/wording"
+)
+
+// Offerings is ec2capacity_offerings.
+func Offerings() *Question[query.Offerings, *engine.OfferingsAnswer] {
+	return &Question[query.Offerings, *engine.OfferingsAnswer]{
+		Name:        "offerings",
+		Description: "Finds the instance types that meet your requirements, ranks them by price, and can keep the deployed choice while prices move.",
+		Arguments:   query.OfferingsArguments(),
+		results:     offeringsResults(),
+		ask:         engine.Offerings,
+		Warnings:    wording.Warnings,
+	}
+}
