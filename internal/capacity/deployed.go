@@ -32,6 +32,7 @@ type TemplateVersion struct {
 	ImageID             string
 	// Volumes maps device names to sizes in GiB.
 	Volumes map[string]int64
+	Launch  LaunchSettings
 }
 
 // AutoScalingGroup is an Auto Scaling group.

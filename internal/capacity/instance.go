@@ -30,6 +30,9 @@ type Instance struct {
 	// TargetReservationGroupARN is the reservation group that it asked for.
 	TargetReservationGroupARN string
 	LaunchTime                time.Time
+	Launch                    LaunchSettings
+	// Image is what the instance itself reports of its image, which outlives the image. It lacks the volumes and the publisher's rules.
+	Image Image
 }
 
 // Running reports whether the instance takes up capacity.

@@ -24,6 +24,7 @@ type InstanceType struct {
 	MemoryMiB       int64           `json:"memory_mib,omitzero"`
 	CPUManufacturer string          `json:"cpu_manufacturer,omitzero"`
 	CPUClockGHz     decimal.Decimal `json:"cpu_clock_ghz,omitzero"`
+	CPUOptions      CPUOptions      `json:"cpu_options,omitzero"`
 	// Hypervisor is empty on bare metal.
 	Hypervisor  string    `json:"hypervisor,omitzero"`
 	BareMetal   bool      `json:"bare_metal,omitzero"`
@@ -37,6 +38,15 @@ type InstanceType struct {
 	LocalStorage    LocalDisks    `json:"local_storage,omitzero"`
 	Network         Network       `json:"network,omitzero"`
 	EBS             EBS           `json:"ebs,omitzero"`
+}
+
+// CPUOptions describes a type's cores, and the counts that a launch may ask for.
+type CPUOptions struct {
+	DefaultCores          int64 `json:"default_cores,omitzero"`
+	DefaultThreadsPerCore int64 `json:"default_threads_per_core,omitzero"`
+	// ValidCores and ValidThreadsPerCore are empty on a type that takes neither setting.
+	ValidCores          []int64 `json:"valid_cores,omitempty"`
+	ValidThreadsPerCore []int64 `json:"valid_threads_per_core,omitempty"`
 }
 
 // Accelerator is the devices of one model in an instance.
@@ -69,6 +79,23 @@ type Network struct {
 	IPv4PerInterface      int64           `json:"ipv4_per_interface,omitzero"`
 	EFAInterfaces         int64           `json:"efa_interfaces,omitzero"`
 	ENARequired           bool            `json:"ena_required,omitzero"`
+	IPv6PerInterface      int64           `json:"ipv6_per_interface,omitzero"`
+	SecondaryInterfaces   int64           `json:"secondary_interfaces,omitzero"`
+	BandwidthWeightings   []string        `json:"bandwidth_weightings,omitempty"`
+	// Cards is in the order of their indexes, and empty if they are unknown.
+	Cards []NetworkCard `json:"cards,omitempty"`
+}
+
+// NetworkCard describes what one network card takes.
+type NetworkCard struct {
+	Interfaces int64 `json:"interfaces,omitzero"`
+	// InterfaceTypes is empty where EC2 does not say.
+	InterfaceTypes []string `json:"interface_types,omitempty"`
+	// DefaultENAQueues is for each interface.
+	DefaultENAQueues int64 `json:"default_ena_queues,omitzero"`
+	// ENAQueues and ENAQueuesPerInterface are limits, and 0 where the number cannot be chosen.
+	ENAQueues             int64 `json:"ena_queues,omitzero"`
+	ENAQueuesPerInterface int64 `json:"ena_queues_per_interface,omitzero"`
 }
 
 // EBS describes EBS-optimized performance. Figures are baselines unless named otherwise.
@@ -78,6 +105,12 @@ type EBS struct {
 	ThroughputMBPerSecond decimal.Decimal `json:"throughput_mb_per_second,omitzero"`
 	IOPS                  int64           `json:"iops,omitzero"`
 	OptimizedByDefault    bool            `json:"optimized_by_default,omitzero"`
+	NVMeRequired          bool            `json:"nvme_required,omitzero"`
+	// Attachments is the most volumes. With SharedAttachments, each network interface after the first takes the place of one.
+	Attachments       int64 `json:"attachments,omitzero"`
+	SharedAttachments bool  `json:"shared_attachments,omitzero"`
+	// Cards is 0 on a type that has no choice of EBS card.
+	Cards int64 `json:"cards,omitzero"`
 }
 
 // Architecture returns the type's 64-bit architecture, or "" if it has none.
@@ -104,6 +137,9 @@ func (t *InstanceType) Accelerated() bool { return len(t.Accelerators) > 0 }
 // Legacy reports whether the type is neither current nor ENA-capable. The
 // current flag alone would not do: EC2 has cleared it on m5, c5 and m6i.
 func (t *InstanceType) Legacy() bool { return !t.Has(CurrentGeneration) && !t.Has(ENA) }
+
+// Nitro reports whether the type is built on the Nitro system, as all bare metal is.
+func (t *InstanceType) Nitro() bool { return t.Hypervisor == "nitro" || t.BareMetal }
 
 // Flex reports whether the type belongs to a flex family.
 func (t *InstanceType) Flex() bool { return strings.Contains(t.Family, "-flex") }

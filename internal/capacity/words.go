@@ -66,6 +66,8 @@ type Tenancy string
 const (
 	DefaultTenancy   Tenancy = "default"
 	DedicatedTenancy Tenancy = "dedicated"
+	// HostTenancy cannot be asked for, since a Dedicated Host is billed as a whole.
+	HostTenancy Tenancy = "host"
 )
 
 // Tenancies reads a tenancy.
