@@ -42,21 +42,33 @@ func (c *Client) AutoScalingGroups(ctx context.Context, region string) ([]capaci
 func convertAutoScalingGroup(g autoscalingtypes.AutoScalingGroup) (capacity.AutoScalingGroup, error) {
 	mixed := lo.FromPtr(lo.FromPtr(g.MixedInstancesPolicy).LaunchTemplate)
 	targets := lo.FromPtr(lo.FromPtr(g.CapacityReservationSpecification).CapacityReservationTarget)
+	distribution := lo.FromPtr(lo.FromPtr(g.MixedInstancesPolicy).InstancesDistribution)
 	group := capacity.AutoScalingGroup{
 		Name:    aws.ToString(g.AutoScalingGroupName),
 		Created: aws.ToTime(g.CreatedTime),
 		// A group has a status only while it is being deleted.
 		Deleting:  aws.ToString(g.Status) != "",
 		Weights:   map[string]int64{},
-		Markets:   marketsOf(g.MixedInstancesPolicy),
 		SubnetIDs: sortedWords[string](strings.Fields(strings.ReplaceAll(aws.ToString(g.VPCZoneIdentifier), ",", " "))),
 		Zones:     sortedWords[string](g.AvailabilityZones),
 		Size:      capacity.GroupSize{Desired: count(g.DesiredCapacity), Min: count(g.MinSize), Max: count(g.MaxSize)},
 		Tags: lo.SliceToMap(g.Tags, func(tag autoscalingtypes.TagDescription) (string, string) {
 			return aws.ToString(tag.Key), aws.ToString(tag.Value)
 		}),
-		Template:           templateRefOf(lo.FromPtr(lo.CoalesceOrEmpty(mixed.LaunchTemplateSpecification, g.LaunchTemplate))),
-		ReservationTargets: sortedWords[string](slices.Concat(targets.CapacityReservationIds, targets.CapacityReservationResourceGroupArns)),
+		Template:            templateRefOf(lo.FromPtr(lo.CoalesceOrEmpty(mixed.LaunchTemplateSpecification, g.LaunchTemplate))),
+		ReservationTargets:  sortedWords[string](slices.Concat(targets.CapacityReservationIds, targets.CapacityReservationResourceGroupArns)),
+		OnDemandBase:        count(distribution.OnDemandBaseCapacity),
+		OnDemandPercent:     int64(lo.FromPtrOr(distribution.OnDemandPercentageAboveBaseCapacity, 100)),
+		DesiredCapacityType: unless("units", aws.ToString(g.DesiredCapacityType)),
+		PlacementGroup:      aws.ToString(g.PlacementGroup),
+		Hibernates:          lo.FromPtr(g.WarmPoolConfiguration).PoolState == autoscalingtypes.WarmPoolStateHibernated,
+	}
+	if len(distribution.DistributionSegments) > 0 {
+		// Segments name no spot capacity.
+		group.OnDemandBase, group.OnDemandPercent = 0, 100
+		group.Markets, group.ReservationTypes = readSegments(distribution.DistributionSegments)
+	} else if g.MixedInstancesPolicy != nil {
+		group.Markets = marketsOf(group.OnDemandBase, group.OnDemandPercent)
 	}
 	for _, entry := range mixed.Overrides {
 		group.AttributeBased = group.AttributeBased || entry.InstanceRequirements != nil
@@ -67,6 +79,9 @@ func convertAutoScalingGroup(g autoscalingtypes.AutoScalingGroup) (capacity.Auto
 		group.InstanceTypes = append(group.InstanceTypes, name)
 		if own := entry.LaunchTemplateSpecification; own != nil {
 			group.OwnTemplates = lo.Assign(group.OwnTemplates, map[string]capacity.TemplateRef{name: templateRefOf(*own)})
+		}
+		if image := aws.ToString(entry.ImageId); image != "" {
+			group.OwnImages = lo.Assign(group.OwnImages, map[string]string{name: image})
 		}
 		if text := aws.ToString(entry.WeightedCapacity); text != "" {
 			weight, err := strconv.ParseInt(text, 10, 32)
@@ -83,17 +98,33 @@ func templateRefOf(t autoscalingtypes.LaunchTemplateSpecification) capacity.Temp
 	return capacity.TemplateRef{ID: aws.ToString(t.LaunchTemplateId), Name: aws.ToString(t.LaunchTemplateName), Version: aws.ToString(t.Version)}
 }
 
-// marketsOf reads a policy's distribution, which by default is all on-demand.
-func marketsOf(policy *autoscalingtypes.MixedInstancesPolicy) []capacity.Type {
-	if policy == nil {
-		return nil
-	}
-	distribution := lo.FromPtr(policy.InstancesDistribution)
-	switch onDemandPercent := lo.FromPtrOr(distribution.OnDemandPercentageAboveBaseCapacity, 100); {
+func marketsOf(onDemandBase, onDemandPercent int64) []capacity.Type {
+	switch {
 	case onDemandPercent == 100:
 		return []capacity.Type{capacity.OnDemand}
-	case onDemandPercent == 0 && count(distribution.OnDemandBaseCapacity) == 0:
+	case onDemandPercent == 0 && onDemandBase == 0:
 		return []capacity.Type{capacity.Spot}
 	}
 	return []capacity.Type{capacity.OnDemand, capacity.Spot}
+}
+
+var segmentReservations = map[autoscalingtypes.TargetCapacityType]capacity.ReservationType{
+	"on-demand-capacity-reservation":     capacity.DefaultReservation,
+	"capacity-block":                     capacity.CapacityBlock,
+	"interruptible-capacity-reservation": capacity.InterruptibleReservation,
+}
+
+func readSegments(segments []autoscalingtypes.DistributionSegment) (markets []capacity.Type, reservations []capacity.ReservationType) {
+	for _, segment := range segments {
+		for _, target := range segment.TargetCapacityTypes {
+			if reservation, reserved := segmentReservations[target]; reserved {
+				markets, reservations = append(markets, capacity.Reserved), append(reservations, reservation)
+			} else {
+				markets = append(markets, capacity.Types.ParseOrKeep(capacity.Type(target)))
+			}
+		}
+	}
+	slices.Sort(markets)
+	slices.Sort(reservations)
+	return slices.Compact(markets), slices.Compact(reservations)
 }

@@ -28,6 +28,7 @@ func ConvertInstanceType(info ec2types.InstanceTypeInfo) (*capacity.InstanceType
 		MemoryMiB:       aws.ToInt64(lo.FromPtr(info.MemoryInfo).SizeInMiB),
 		CPUManufacturer: capacity.Kebab(aws.ToString(processor.Manufacturer)),
 		CPUClockGHz:     fraction(processor.SustainedClockSpeedInGhz),
+		CPUOptions:      cpuOptions(lo.FromPtr(info.VCpuInfo)),
 		Hypervisor:      string(info.Hypervisor),
 		BareMetal:       aws.ToBool(info.BareMetal),
 		Burstable:       aws.ToBool(info.BurstablePerformanceSupported),
@@ -71,6 +72,7 @@ func features(info ec2types.InstanceTypeInfo) []capacity.Feature {
 	networkInfo, ebsInfo := lo.FromPtr(info.NetworkInfo), lo.FromPtr(info.EbsInfo)
 	storage := lo.FromPtr(info.InstanceStorageInfo)
 	strategies := lo.FromPtr(info.PlacementGroupInfo).SupportedStrategies
+	processorFeatures := lo.FromPtr(info.ProcessorInfo).SupportedFeatures
 	has := map[capacity.Feature]bool{
 		capacity.CurrentGeneration:      aws.ToBool(info.CurrentGeneration),
 		capacity.ENA:                    supported(networkInfo.EnaSupport),
@@ -93,8 +95,21 @@ func features(info ec2types.InstanceTypeInfo) []capacity.Feature {
 		capacity.SpreadPlacement:        slices.Contains(strategies, ec2types.PlacementGroupStrategySpread),
 		capacity.UEFI:                   slices.Contains(info.SupportedBootModes, ec2types.BootModeTypeUefi),
 		capacity.LegacyBIOS:             slices.Contains(info.SupportedBootModes, ec2types.BootModeTypeLegacyBios),
+		capacity.NestedVirtualization:   slices.Contains(processorFeatures, "nested-virtualization"),
+		capacity.AMDSEVSNP:              slices.Contains(processorFeatures, "amd-sev-snp"),
+		capacity.ENAExpress:             aws.ToBool(networkInfo.EnaSrdSupported),
 	}
 	return sortedWords[capacity.Feature](lo.Filter(capacity.Features.Words, func(f capacity.Feature, _ int) bool { return has[f] }))
+}
+
+func cpuOptions(info ec2types.VCpuInfo) capacity.CPUOptions {
+	sorted := func(counts []int32) []int64 {
+		return slices.Sorted(slices.Values(lo.Map(counts, func(n int32, _ int) int64 { return int64(n) })))
+	}
+	return capacity.CPUOptions{
+		DefaultCores: count(info.DefaultCores), DefaultThreadsPerCore: count(info.DefaultThreadsPerCore),
+		ValidCores: sorted(info.ValidCores), ValidThreadsPerCore: sorted(info.ValidThreadsPerCore),
+	}
 }
 
 func accelerators(info ec2types.InstanceTypeInfo) []capacity.Accelerator {
@@ -152,12 +167,25 @@ func localDisks(info ec2types.InstanceStorageInfo) capacity.LocalDisks {
 
 func network(info ec2types.NetworkInfo) capacity.Network {
 	result := capacity.Network{
-		Interfaces:       count(info.MaximumNetworkInterfaces),
-		IPv4PerInterface: count(info.Ipv4AddressesPerInterface),
-		EFAInterfaces:    count(lo.FromPtr(info.EfaInfo).MaximumEfaInterfaces),
-		ENARequired:      info.EnaSupport == ec2types.EnaSupportRequired,
+		Interfaces:          count(info.MaximumNetworkInterfaces),
+		IPv4PerInterface:    count(info.Ipv4AddressesPerInterface),
+		EFAInterfaces:       count(lo.FromPtr(info.EfaInfo).MaximumEfaInterfaces),
+		ENARequired:         info.EnaSupport == ec2types.EnaSupportRequired,
+		IPv6PerInterface:    count(info.Ipv6AddressesPerInterface),
+		SecondaryInterfaces: count(info.MaximumSecondaryNetworkInterfaces),
+		BandwidthWeightings: lo.Ternary(len(info.BandwidthWeightings) == 0, nil, sortedWords[string](info.BandwidthWeightings)),
 	}
-	for _, card := range info.NetworkCards {
+	byIndex := func(a, b ec2types.NetworkCardInfo) int {
+		return cmp.Compare(count(a.NetworkCardIndex), count(b.NetworkCardIndex))
+	}
+	for _, card := range slices.SortedFunc(slices.Values(info.NetworkCards), byIndex) {
+		result.Cards = append(result.Cards, capacity.NetworkCard{
+			Interfaces:            count(card.MaximumNetworkInterfaces),
+			InterfaceTypes:        lo.Ternary(len(card.InterfaceTypes) == 0, nil, sortedWords[string](card.InterfaceTypes)),
+			DefaultENAQueues:      count(card.DefaultEnaQueueCountPerInterface),
+			ENAQueues:             count(card.MaximumEnaQueueCount),
+			ENAQueuesPerInterface: count(card.MaximumEnaQueueCountPerInterface),
+		})
 		result.BandwidthGbps = result.BandwidthGbps.Add(fraction(card.BaselineBandwidthInGbps))
 		if count(card.NetworkCardIndex) == count(info.DefaultNetworkCardIndex) {
 			result.DefaultCardInterfaces = count(card.MaximumNetworkInterfaces)
@@ -189,5 +217,9 @@ func ebs(info ec2types.EbsInfo) capacity.EBS {
 		ThroughputMBPerSecond: fraction(optimized.BaselineThroughputInMBps),
 		IOPS:                  count(optimized.BaselineIops),
 		OptimizedByDefault:    info.EbsOptimizedSupport == ec2types.EbsOptimizedSupportDefault,
+		NVMeRequired:          info.NvmeSupport == ec2types.EbsNvmeSupportRequired,
+		Attachments:           count(info.MaximumEbsAttachments),
+		SharedAttachments:     info.AttachmentLimitType == ec2types.AttachmentLimitTypeShared,
+		Cards:                 count(info.MaximumEbsCards),
 	}
 }

@@ -1,7 +1,9 @@
 package awsapi
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -39,25 +41,52 @@ func convertImage(image ec2types.Image) capacity.Image {
 	converted := capacity.Image{
 		ID:               aws.ToString(image.ImageId),
 		Architecture:     capacity.Architecture(image.Architecture),
-		BootMode:         string(image.BootMode),
+		BootMode:         bootMode(string(image.BootMode), image.Architecture),
 		ENA:              aws.ToBool(image.EnaSupport),
 		Paravirtual:      image.VirtualizationType == ec2types.VirtualizationTypeParavirtual,
 		RootDeviceType:   string(image.RootDeviceType),
+		Platform:         platformOf(image.PlatformDetails, image.Platform),
+		TPM:              image.TpmSupport != "",
+		Marketplace:      fromMarketplace(image.ProductCodes),
+		RootDevice:       aws.ToString(image.RootDeviceName),
+		Volumes:          map[string]int64{},
 		SupportedTypes:   lo.Map(rules.SupportedInstanceTypes, pattern),
 		UnsupportedTypes: lo.Map(rules.UnsupportedInstanceTypes, pattern),
 	}
-	switch {
-	case image.PlatformDetails != nil:
-		converted.Platform = capacity.Platforms.ParseOrKeep(capacity.Platform(*image.PlatformDetails))
-	case image.Platform != "":
-		converted.Platform = capacity.Platforms.ParseOrKeep(capacity.Platform(image.Platform))
-	default:
-		converted.Platform = capacity.Linux
-	}
-	// An image without a boot mode boots in its architecture's default.
-	if converted.BootMode == "" {
-		arm := converted.Architecture == capacity.ARM64 || converted.Architecture == capacity.ARM64Mac
-		converted.BootMode = lo.Ternary(arm, "uefi", "legacy-bios")
+	for _, mapping := range image.BlockDeviceMappings {
+		if mapping.Ebs != nil {
+			converted.Volumes[aws.ToString(mapping.DeviceName)] = count(mapping.Ebs.VolumeSize)
+		}
 	}
 	return converted
+}
+
+// imageOfInstance reads what an instance has kept of its image. Its owner can have added ENA since.
+func imageOfInstance(i ec2types.Instance) capacity.Image {
+	return capacity.Image{
+		ID:             aws.ToString(i.ImageId),
+		Architecture:   capacity.Architecture(i.Architecture),
+		BootMode:       bootMode(cmp.Or(string(i.BootMode), string(i.CurrentInstanceBootMode)), i.Architecture),
+		ENA:            aws.ToBool(i.EnaSupport),
+		Paravirtual:    i.VirtualizationType == ec2types.VirtualizationTypeParavirtual,
+		RootDeviceType: string(i.RootDeviceType),
+		Platform:       platformOf(i.PlatformDetails, i.Platform),
+		TPM:            aws.ToString(i.TpmSupport) != "",
+		Marketplace:    fromMarketplace(i.ProductCodes),
+	}
+}
+
+// bootMode gives an image without a boot mode its architecture's default.
+func bootMode(mode string, architecture ec2types.ArchitectureValues) string {
+	return cmp.Or(mode, lo.Ternary(architecture == ec2types.ArchitectureValuesArm64, "uefi", "legacy-bios"))
+}
+
+func platformOf(details *string, platform ec2types.PlatformValues) capacity.Platform {
+	return capacity.Platforms.ParseOrKeep(capacity.Platform(cmp.Or(aws.ToString(details), string(platform), string(capacity.Linux))))
+}
+
+func fromMarketplace(codes []ec2types.ProductCode) bool {
+	return slices.ContainsFunc(codes, func(code ec2types.ProductCode) bool {
+		return code.ProductCodeType == ec2types.ProductCodeValuesMarketplace
+	})
 }

@@ -48,6 +48,9 @@ func convertInstance(i ec2types.Instance) capacity.Instance {
 		ReservationID:       aws.ToString(i.CapacityReservationId),
 		TargetReservationID: aws.ToString(i.CapacityReservationId),
 		LaunchTime:          aws.ToTime(i.LaunchTime),
+		Managed:             aws.ToBool(lo.FromPtr(i.Operator).Managed),
+		Launch:              instanceSettings(i),
+		Image:               imageOfInstance(i),
 	}
 	// An open reservation absorbs instances that never asked for it.
 	if asked := i.CapacityReservationSpecification; asked != nil {

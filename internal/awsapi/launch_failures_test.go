@@ -26,7 +26,7 @@ func fixedReplyClient(t *testing.T, status int, body string) *Client {
 	client, err := New(t.Context(), Config{
 		Region: "us-east-1", AccessKey: "made-up-key", SecretKey: "made-up-secret", MaxRetries: new(int64(0)),
 		SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull},
-		Endpoints: Endpoints{EC2: server.URL, AutoScaling: server.URL, CloudTrail: server.URL, STS: server.URL, EKS: server.URL, Pricing: server.URL, ServiceQuotas: server.URL},
+		Endpoints: Endpoints{EC2: server.URL, AutoScaling: server.URL, CloudTrail: server.URL, STS: server.URL, EKS: server.URL, SavingsPlans: server.URL, Pricing: server.URL, ServiceQuotas: server.URL},
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -73,6 +73,7 @@ func convertTemplateVersion(id string, data ec2types.ResponseLaunchTemplateData)
 		ReservationGroupARN: aws.ToString(lo.FromPtr(target).CapacityReservationResourceGroupArn),
 		ImageID:             aws.ToString(data.ImageId),
 		Volumes:             map[string]int64{},
+		Launch:              templateSettings(data),
 	}
 	for _, networkInterface := range data.NetworkInterfaces {
 		if count(networkInterface.DeviceIndex) == 0 && count(networkInterface.NetworkCardIndex) == 0 {

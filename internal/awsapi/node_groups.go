@@ -49,6 +49,23 @@ func (c *Client) NodeGroup(ctx context.Context, region, cluster, name string) (*
 	return first(groups, err, eksNotFound)
 }
 
+// Cluster looks up an EKS cluster, and returns nil if it does not exist.
+func (c *Client) Cluster(ctx context.Context, region, name string) (*capacity.Cluster, error) {
+	clusters, err := list(ctx, c, call{"eks:DescribeCluster", region}, func(ctx context.Context, _ *string) (page[capacity.Cluster], error) {
+		p := newPage[capacity.Cluster](nil)
+		out, err := c.eks(region).DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &name})
+		if err != nil {
+			return p, err
+		}
+		if out.Cluster == nil || out.Cluster.Name == nil {
+			return p, errIncompleteRow
+		}
+		p.rows[name] = capacity.Cluster{Name: name, IPv6: lo.FromPtr(out.Cluster.KubernetesNetworkConfig).IpFamily == ekstypes.IpFamilyIpv6}
+		return p, nil
+	})
+	return first(clusters, err, eksNotFound)
+}
+
 func convertNodeGroup(g ekstypes.Nodegroup) capacity.NodeGroup {
 	template, scaling := lo.FromPtr(g.LaunchTemplate), lo.FromPtr(g.ScalingConfig)
 	group := capacity.NodeGroup{

@@ -25,12 +25,14 @@ func (c *Client) Subnets(ctx context.Context, region string) ([]capacity.Subnet,
 				return p, errIncompleteRow
 			}
 			p.rows[*subnet.SubnetId] = capacity.Subnet{
-				ID:       *subnet.SubnetId,
-				VPCID:    aws.ToString(subnet.VpcId),
-				ZoneID:   *subnet.AvailabilityZoneId,
-				Tags:     tagMap(subnet.Tags),
-				Outpost:  aws.ToString(subnet.OutpostArn) != "",
-				Unusable: whyUnusable(subnet),
+				ID:            *subnet.SubnetId,
+				VPCID:         aws.ToString(subnet.VpcId),
+				ZoneID:        *subnet.AvailabilityZoneId,
+				Tags:          tagMap(subnet.Tags),
+				Outpost:       aws.ToString(subnet.OutpostArn) != "",
+				IPv6Only:      aws.ToBool(subnet.Ipv6Native),
+				FreeAddresses: count(subnet.AvailableIpAddressCount),
+				Unusable:      whyUnusable(subnet),
 			}
 		}
 		return p, nil

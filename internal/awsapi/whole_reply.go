@@ -22,6 +22,8 @@ var resultMembers = map[string]string{
 	"GetProducts":               "PriceList",
 	"ListNodegroups":            "nodegroups",
 	"DescribeNodegroup":         "nodegroup",
+	"DescribeCluster":           "cluster",
+	"DescribeSavingsPlans":      "savingsPlans",
 	"LookupEvents":              "Events",
 	"GetServiceQuota":           "Quota",
 	"GetAWSDefaultServiceQuota": "Quota",

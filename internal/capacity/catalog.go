@@ -80,6 +80,9 @@ type Subnet struct {
 	Tags   map[string]string
 	// Outpost marks a subnet whose capacity is not the region's.
 	Outpost bool
+	// IPv6Only subnets have no IPv4 addresses, so FreeAddresses says nothing of their room.
+	IPv6Only      bool
+	FreeAddresses int64
 	// Unusable says why nothing can launch there just now, or is empty.
 	Unusable string
 }
@@ -94,6 +97,12 @@ type Image struct {
 	Paravirtual    bool
 	RootDeviceType string
 	Platform       Platform
+	TPM            bool
+	// Marketplace is set by a product code, whose seller decides which types may run it.
+	Marketplace bool
+	// RootDevice is a key of Volumes, which maps the devices that have an EBS volume to sizes in GiB.
+	RootDevice string
+	Volumes    map[string]int64
 	// SupportedTypes and UnsupportedTypes are the publisher's own rules, if any.
 	SupportedTypes   []Pattern
 	UnsupportedTypes []Pattern

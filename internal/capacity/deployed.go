@@ -46,10 +46,20 @@ type AutoScalingGroup struct {
 	Weights map[string]int64
 	// AttributeBased is set when an override has requirements instead of a type.
 	AttributeBased bool
-	// Markets holds OnDemand, Spot or both, by the mixed instances policy. Without
-	// such a policy it is empty, and the template says which.
-	Markets   []Type
-	SubnetIDs []string
+	// Markets holds OnDemand, Spot or both, by the mixed instances policy, or by its distribution
+	// segments Reserved and perhaps OnDemand. Without such a policy it is empty, and the template says which.
+	Markets []Type
+	// ReservationTypes holds those that its distribution segments name, sorted.
+	ReservationTypes []ReservationType
+	// OnDemandBase is in the group's own units, and OnDemandPercent is the share above it, 100 by default.
+	OnDemandBase, OnDemandPercent int64
+	// DesiredCapacityType is vcpu or memory-mib where the group's size counts those, else empty.
+	DesiredCapacityType string
+	// PlacementGroup is a name, and takes the place of its template's.
+	PlacementGroup string
+	// Hibernates is set when its warm pool holds hibernated instances.
+	Hibernates bool
+	SubnetIDs  []string
 	// Zones holds names, as this account spells them.
 	Zones []string
 	Size  GroupSize
@@ -58,6 +68,8 @@ type AutoScalingGroup struct {
 	Template TemplateRef
 	// OwnTemplates holds the template of each type that does not use the group's.
 	OwnTemplates map[string]TemplateRef
+	// OwnImages holds the ID of the image of each type that does not use its template's.
+	OwnImages map[string]string
 	// ReservationTargets holds the reservations and reservation groups that the group
 	// itself targets, by ID or ARN. They take the place of its template's.
 	ReservationTargets []string

@@ -30,7 +30,9 @@ type Instance struct {
 	// TargetReservationGroupARN is the reservation group that it asked for.
 	TargetReservationGroupARN string
 	LaunchTime                time.Time
-	Launch                    LaunchSettings
+	// Managed is set when an AWS service operates the instance.
+	Managed bool
+	Launch  LaunchSettings
 	// Image is what the instance itself reports of its image, which outlives the image. It lacks the volumes and the publisher's rules.
 	Image Image
 }

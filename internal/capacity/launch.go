@@ -58,6 +58,25 @@ func (s LaunchSettings) EFAInterfaces() int64 {
 	return int64(lo.CountBy(s.Interfaces, NetworkInterface.EFA))
 }
 
+// Launcher is a launch template or an instance, with the facts about what it refers to.
+type Launcher struct {
+	// InstanceTypes holds the deployed types that launch with it. A group's own template has none if every override has its own.
+	InstanceTypes []string
+	Settings      LaunchSettings
+	// VolumeGiB holds the sizes that a template sets, by device.
+	VolumeGiB map[string]int64
+	// ImageID is as the object names it, so it can be empty or refer to an SSM parameter.
+	ImageID string
+	// Image is nil if it is gone, or is not named by its ID.
+	Image *Image
+	// EKSImage is set where EKS chooses an image to suit the node group's AMI type.
+	EKSImage bool
+	// Instance is set for an instance, to what it reports of its own image.
+	Instance *Image
+	// PlacementStrategy is that of its placement group, if it has one.
+	PlacementStrategy string
+}
+
 // PlacementGroup is a placement group of the account's, or one that is shared with it.
 type PlacementGroup struct {
 	ID, Name, ARN string

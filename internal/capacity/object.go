@@ -94,10 +94,7 @@ func (i Instance) Deployed() *Deployed {
 
 // Purchase returns how a group buys by its own policy, which without one is on-demand.
 func (g AutoScalingGroup) Purchase() *Purchase {
-	if !slices.Contains(g.Markets, Spot) {
-		return &Purchase{OnDemandPercent: 100}
-	}
-	return &Purchase{OnDemandBase: int64(len(g.Markets) - 1)}
+	return &Purchase{OnDemandBase: g.OnDemandBase, OnDemandPercent: g.OnDemandPercent}
 }
 
 // Purchase is how an object buys its capacity.

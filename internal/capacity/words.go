@@ -102,6 +102,9 @@ const (
 	SpreadPlacement        Feature = "spread_placement"
 	UEFI                   Feature = "uefi"
 	LegacyBIOS             Feature = "legacy_bios"
+	NestedVirtualization   Feature = "nested_virtualization"
+	AMDSEVSNP              Feature = "amd_sev_snp"
+	ENAExpress             Feature = "ena_express"
 )
 
 // Features reads a feature.
@@ -109,7 +112,7 @@ var Features = Vocabulary[Feature]{Words: []Feature{
 	CurrentGeneration, ENA, EFA, IPv6, NVMe, LocalStorage, LocalStorageEncryption,
 	EncryptionInTransit, EBSOptimized, Hibernation, NitroEnclaves, NitroTPM, AutoRecovery,
 	DedicatedHosts, FreeTier, FPGA, ClusterPlacement, PartitionPlacement, SpreadPlacement,
-	UEFI, LegacyBIOS,
+	UEFI, LegacyBIOS, NestedVirtualization, AMDSEVSNP, ENAExpress,
 }}
 
 // AcceleratorType is a kind of accelerator.

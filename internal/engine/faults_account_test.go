@@ -55,7 +55,7 @@ func faultConfig(fake *awsfake.Server) awsapi.Config {
 		SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull},
 		Endpoints: awsapi.Endpoints{
 			EC2: fake.URL, Pricing: fake.URL, EKS: fake.URL, AutoScaling: fake.URL, STS: fake.URL,
-			CloudTrail: fake.URL, ServiceQuotas: fake.URL, SpotAdvisor: fake.SpotAdvisorURL(),
+			CloudTrail: fake.URL, ServiceQuotas: fake.URL, SavingsPlans: fake.URL, SpotAdvisor: fake.SpotAdvisorURL(),
 		},
 	}
 }

@@ -94,13 +94,11 @@ func (r *Region) Image(ctx context.Context, id string) (*capacity.Image, error) 
 	if id == "" {
 		return nil, nil
 	}
-	return live(ctx, r, &r.images, id, Need{"the image", "image_id"}, func(ctx context.Context) (*capacity.Image, error) {
-		image, err := r.client.Image(ctx, r.name, id)
-		if image == nil && err == nil {
-			err = fmt.Errorf("this account sees no image %s in %s; AMI IDs differ between regions, and disabled images are hidden", id, r.name)
-		}
-		return image, err
-	})
+	image, err := r.FindImage(ctx, id, "image_id")
+	if image == nil && err == nil {
+		err = fmt.Errorf("this account sees no image %s in %s; AMI IDs differ between regions, and disabled images are hidden", id, r.name)
+	}
+	return image, r.failed(Need{"the image", "image_id"}, err)
 }
 
 // NamedTypes describes some types, without the permissions that the whole catalog needs.

@@ -66,6 +66,8 @@ type Region struct {
 	regionListings
 	priceListings
 	deployedListings
+	launchListings
+	commitmentListings
 	reservationListings
 	reservationGroupListings
 	quotaListings

@@ -62,7 +62,7 @@ type WebIdentity struct {
 
 // Endpoints holds URLs that replace AWS's own.
 type Endpoints struct {
-	EC2, Pricing, EKS, AutoScaling, STS, CloudTrail, ServiceQuotas, SpotAdvisor string
+	EC2, Pricing, EKS, AutoScaling, STS, CloudTrail, ServiceQuotas, SavingsPlans, SpotAdvisor string
 }
 
 // The defaults that the manual states.
@@ -183,6 +183,7 @@ func endpointsBlock() Arguments[Endpoints] {
 		endpoint("sts", "STS", func(e e) *string { return &e.STS }),
 		endpoint("cloudtrail", "CloudTrail", func(e e) *string { return &e.CloudTrail }),
 		endpoint("servicequotas", "Service Quotas", func(e e) *string { return &e.ServiceQuotas }),
+		endpoint("savingsplans", "Savings Plans", func(e e) *string { return &e.SavingsPlans }),
 		argumentOf("spot_advisor", url, "Whole URL of the Spot Advisor file. `AWS_ENDPOINT_URL` does not apply. Default: `"+SpotAdvisorURL+"`.",
 			func(e e) *string { return &e.SpotAdvisor }),
 	}}

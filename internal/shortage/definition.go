@@ -35,8 +35,10 @@ type Specification struct {
 
 // GroupDefinition returns what an Auto Scaling group launches.
 func GroupDefinition(group capacity.AutoScalingGroup) Definition {
+	// EC2 reports a launch into a reservation as on-demand.
+	markets := lo.Uniq(lo.ReplaceAll(group.Markets, capacity.Reserved, capacity.OnDemand))
 	common := Specification{
-		Zones: group.Zones, SubnetIDs: group.SubnetIDs, Markets: group.Markets, Template: group.Template,
+		Zones: group.Zones, SubnetIDs: group.SubnetIDs, Markets: markets, Template: group.Template,
 		ReservationID: reservationID.FindString(only(group.ReservationTargets)), OverridesReservation: len(group.ReservationTargets) > 0,
 	}
 	own, others := lo.FilterReject(group.InstanceTypes, func(name string, _ int) bool { return lo.HasKey(group.OwnTemplates, name) })

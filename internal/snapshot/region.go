@@ -113,7 +113,7 @@ func sized(t *capacity.InstanceType) bool { return t.VCPUs > 0 && t.MemoryMiB > 
 
 func smallestSize(t *capacity.InstanceType) int64 {
 	smallest := min(t.VCPUs, t.MemoryMiB, t.LocalStorage.TotalGB, t.EBS.BandwidthMbps, t.EBS.MaximumBandwidthMbps, t.EBS.IOPS,
-		t.Network.Interfaces, t.Network.DefaultCardInterfaces, t.Network.IPv4PerInterface, t.Network.EFAInterfaces)
+		t.Network.Interfaces, t.Network.DefaultCardInterfaces, t.Network.IPv4PerInterface, t.Network.EFAInterfaces, t.EBS.Attachments)
 	for _, accelerator := range t.Accelerators {
 		smallest = min(smallest, accelerator.MemoryMiB, accelerator.NeuronCores)
 	}

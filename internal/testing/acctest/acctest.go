@@ -145,7 +145,7 @@ provider "ec2capacity" {
 // Endpoints returns an endpoints block that sends every call to a fake.
 func Endpoints(fake *awsfake.Server) string {
 	block := fmt.Sprintf("endpoints {\n    spot_advisor = %q\n", fake.SpotAdvisorURL())
-	for _, service := range []string{"ec2", "pricing", "eks", "autoscaling", "sts", "cloudtrail", "servicequotas"} {
+	for _, service := range []string{"ec2", "pricing", "eks", "autoscaling", "sts", "cloudtrail", "servicequotas", "savingsplans"} {
 		block += fmt.Sprintf("    %s = %q\n", service, fake.URL)
 	}
 	return block + "  }"

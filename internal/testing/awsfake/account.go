@@ -28,10 +28,13 @@ type Image struct {
 	// Platform can also be one that has no constant, such as "Ubuntu Pro".
 	Platform capacity.Platform
 	// BootMode is left out when empty, as it is for older images.
-	BootMode       string
-	ENA            bool
-	Paravirtual    bool
-	RootDeviceType string
+	BootMode         string
+	ENA              bool
+	Paravirtual      bool
+	RootDeviceType   string
+	TPM, Marketplace bool
+	// Volumes maps device names to sizes in GiB. By default it holds 8 GiB at the root, /dev/xvda.
+	Volumes map[string]int64
 	// SupportedTypes and UnsupportedTypes are the publisher's own rules.
 	SupportedTypes, UnsupportedTypes []string
 	// State can be disabled, which hides the image unless asked for, or
@@ -54,6 +57,13 @@ type Instance struct {
 	TargetReservationGroupARN          string
 	LaunchTime                         time.Time
 	Tags                               map[string]string
+	// Managed marks one that an AWS service operates.
+	Managed bool
+	// Launch has by default its type's cores and threads, default tenancy, one interface and one volume.
+	Launch capacity.LaunchSettings
+	// ImageID can be empty, for a plain Linux image that suits its type and is not listed.
+	// The instance reports the facts of the region's image, even one that is deregistered.
+	ImageID string
 }
 
 // LaunchTemplate is a launch template.
@@ -87,6 +97,28 @@ type AutoScalingGroup struct {
 	OwnTemplates map[string]capacity.TemplateRef
 	// ReservationIDs are those that the group itself targets.
 	ReservationIDs []string
+	// OwnImages holds the images of overrides, by type.
+	OwnImages map[string]string
+	// Segments holds the target capacity types of its one distribution segment.
+	Segments []string
+	// WarmPoolState is Stopped, Running or Hibernated, if it has a warm pool.
+	PlacementGroup, DesiredCapacityType, WarmPoolState string
+}
+
+// PlacementGroup is a placement group.
+type PlacementGroup struct{ ID, Name, Strategy string }
+
+// ReservedInstance is a purchase of Reserved Instances. It is active by default.
+type ReservedInstance struct {
+	InstanceType, State string
+	End                 time.Time
+}
+
+// SavingsPlan is an EC2 Instance Savings Plan of the region that holds it, or
+// without a family a Compute Savings Plan. It is active by default.
+type SavingsPlan struct {
+	Family, State string
+	End           time.Time
 }
 
 // Activity is a scaling activity. Its group need not be among the region's.

@@ -3,6 +3,7 @@ package awsfake
 import (
 	"cmp"
 	"fmt"
+	"html"
 	"maps"
 	"slices"
 	"strings"
@@ -55,7 +56,8 @@ func renderGroup(c *call, g AutoScalingGroup) string {
 		integer("MinSize", g.Size.Min), integer("MaxSize", g.Size.Max), integer("DesiredCapacity", g.Size.Desired), integer("DefaultCooldown", 300),
 		text("HealthCheckType", "EC2"), text("VPCZoneIdentifier", strings.Join(g.SubnetIDs, ",")),
 		element("AvailabilityZones", strings.Join(lo.Map(c.view.zoneNamesOf(g.SubnetIDs), func(name string, _ int) string { return text("member", name) }), "")),
-		renderLaunchSource(c.view, g),
+		renderLaunchSource(c.view, g), text("PlacementGroup", g.PlacementGroup), text("DesiredCapacityType", g.DesiredCapacityType),
+		optional("WarmPoolConfiguration", text("PoolState", g.WarmPoolState)),
 		optional("CapacityReservationSpecification", optional("CapacityReservationTarget", optional("CapacityReservationIds",
 			each("member", g.ReservationIDs, func(id string) string { return id })))),
 		element("Tags", each("member", slices.Sorted(maps.Keys(g.Tags)), func(key string) string {
@@ -78,7 +80,8 @@ func renderLaunchSource(v *view, g AutoScalingGroup) string {
 	template := renderRef(g.Template)
 	// The order of overrides is the user's, so it is not shuffled.
 	overrides := each("member", g.InstanceTypes, func(name string) string {
-		return text("InstanceType", name) + positive("WeightedCapacity", g.Weights[name]) + optional("LaunchTemplateSpecification", renderRef(g.OwnTemplates[name]))
+		return text("InstanceType", name) + positive("WeightedCapacity", g.Weights[name]) + text("ImageId", g.OwnImages[name]) +
+			optional("LaunchTemplateSpecification", renderRef(g.OwnTemplates[name]))
 	}) +
 		when(g.AttributeBased, element("member", element("InstanceRequirements",
 			element("VCpuCount", integer("Min", 2)), element("MemoryMiB", integer("Min", 4096)))))
@@ -87,7 +90,8 @@ func renderLaunchSource(v *view, g AutoScalingGroup) string {
 		return element("MixedInstancesPolicy",
 			element("LaunchTemplate", optional("LaunchTemplateSpecification", template), element("Overrides", overrides)),
 			element("InstancesDistribution",
-				integer("OnDemandBaseCapacity", g.OnDemandBase), integer("OnDemandPercentageAboveBaseCapacity", 100-g.SpotPercent)))
+				integer("OnDemandBaseCapacity", g.OnDemandBase), integer("OnDemandPercentageAboveBaseCapacity", 100-g.SpotPercent),
+				optional("DistributionSegments", optional("member", optional("TargetCapacityTypes", each("member", g.Segments, html.EscapeString))))))
 	case template != "":
 		return element("LaunchTemplate", template)
 	}

@@ -29,6 +29,7 @@ type call struct {
 
 var (
 	credentialScope = regexp.MustCompile(`Credential=([^/]+)/[0-9]+/([^/]*)/([^/]+)/aws4_request`)
+	clusterPath     = regexp.MustCompile(`^/clusters/[^/]+$`)
 	nodeGroupPath   = regexp.MustCompile(`^/clusters/([^/]+)/node-groups(?:/([^/]+))?$`)
 )
 
@@ -56,7 +57,7 @@ func (s *Server) newCall(r *http.Request) (*call, error) {
 }
 
 func (c *call) readBody(body []byte) error {
-	if _, action, ok := strings.Cut(c.Header.Get("X-Amz-Target"), "."); ok {
+	if _, action, ok := strings.Cut(c.Header.Get("X-Amz-Target"), "."); ok || c.Service == "savingsplans" {
 		c.Action = action
 		decoder := json.NewDecoder(bytes.NewReader(body))
 		decoder.UseNumber()
@@ -109,6 +110,11 @@ func (c *call) route(r *http.Request) {
 			c.Action = "DescribeNodegroup"
 			c.Params.Set("nodegroupName", names[2])
 		}
+	case get && clusterPath.MatchString(path):
+		c.Action = "DescribeCluster"
+		c.Params.Set("clusterName", strings.TrimPrefix(path, "/clusters/"))
+	case c.Service == "savingsplans":
+		c.Action = strings.TrimPrefix(path, "/")
 	case get && path == "/federation/credentials":
 		c.Service, c.Action = "sso", "GetRoleCredentials"
 	case get && c.Service == "" && (path == "/" || strings.HasSuffix(path, ".json")):

@@ -20,7 +20,7 @@ const proxyPage = `<!DOCTYPE html>
 
 var (
 	dispensableFields = []string{
-		"validCores", "validThreadsPerCore", "nitroTpmInfo", "phcSupport", "peakBandwidthInGbps", "totalGpuMemoryInMiB",
+		"nitroTpmInfo", "phcSupport", "peakBandwidthInGbps", "totalGpuMemoryInMiB",
 		"networkBorderGroup", "cidrBlock", "createDate", "endDateType", "createdBy",
 		"Reserved", "description", "Cause", "Progress", "QuotaName", "scalingConfig",
 	}

@@ -1,7 +1,7 @@
 // Package awsfake is an HTTP server that the real AWS SDK talks to, for tests
 // and benchmarks. One URL serves EC2, Pricing, Auto Scaling, EKS, CloudTrail,
-// Service Quotas, STS, SSO and the Spot Advisor file, in every region. Any
-// static keys will do. One server is one account.
+// Service Quotas, Savings Plans, STS, SSO and the Spot Advisor file, in every
+// region. Any static keys will do. One server is one account.
 //
 //	fake := awsfake.New(t)
 //	// Point the client at fake.URL, and give it the clock awsfake.Now.

@@ -2,6 +2,7 @@ package awsfake
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -33,6 +34,12 @@ const imageOwner = "000000000001"
 func imageID(i Image) string    { return i.ID }
 func imageState(i Image) string { return cmp.Or(i.State, "available") }
 
+const rootDevice = "/dev/xvda"
+
+func (i Image) volumes() map[string]int64 {
+	return lo.CoalesceMapOrEmpty(i.Volumes, map[string]int64{rootDevice: 8})
+}
+
 func imageHidden(c *call, i Image) bool {
 	owners := c.List("Owner")
 	return i.State == "deregistered" ||
@@ -42,7 +49,6 @@ func imageHidden(c *call, i Image) bool {
 }
 
 func renderImage(c *call, i Image) string {
-	platform := spell(i.Platform)
 	rules := func(name string, patterns []string) string {
 		return optional(name, each("item", patterns, func(pattern string) string { return text("instanceType", pattern) }))
 	}
@@ -50,12 +56,22 @@ func renderImage(c *call, i Image) string {
 		text("imageOwnerId", imageOwner) + text("imageOwnerAlias", "amazon") + boolean("isPublic", true) +
 		timestamp("creationDate", c.server.started.AddDate(-1, 0, 0)) +
 		when(i.Deprecated, timestamp("deprecationTime", c.server.started.AddDate(0, -1, 0))) +
-		text("architecture", string(i.Architecture)) + text("bootMode", i.BootMode) + when(i.ENA, boolean("enaSupport", true)) +
-		text("virtualizationType", lo.Ternary(i.Paravirtual, "paravirtual", "hvm")) +
-		text("rootDeviceType", cmp.Or(i.RootDeviceType, "ebs")) + text("rootDeviceName", "/dev/xvda") +
-		when(strings.HasPrefix(platform.product, "Windows"), text("platform", "windows")) +
-		text("platformDetails", platform.product) + text("usageOperation", platform.operation) +
+		renderBootFacts(i) +
+		element("blockDeviceMapping", each("item", slices.Sorted(maps.Keys(i.volumes())), func(device string) string {
+			return text("deviceName", device) + element("ebs", integer("volumeSize", i.volumes()[device]))
+		})) +
 		optional("instanceTypeSpecification",
 			rules("supportedInstanceTypeSet", i.SupportedTypes), rules("unsupportedInstanceTypeSet", i.UnsupportedTypes)) +
 		c.view.tagSet(i.Tags)
+}
+
+// renderBootFacts gives what both an image and its instances report.
+func renderBootFacts(i Image) string {
+	platform := spell(i.Platform)
+	return text("architecture", string(i.Architecture)) + text("bootMode", i.BootMode) + when(i.ENA, boolean("enaSupport", true)) +
+		text("virtualizationType", lo.Ternary(i.Paravirtual, "paravirtual", "hvm")) + when(i.TPM, text("tpmSupport", "v2.0")) +
+		text("rootDeviceType", cmp.Or(i.RootDeviceType, "ebs")) + text("rootDeviceName", rootDevice) +
+		when(strings.HasPrefix(platform.product, "Windows"), text("platform", "windows")) +
+		text("platformDetails", platform.product) + text("usageOperation", platform.operation) +
+		when(i.Marketplace, element("productCodes", element("item", text("productCode", "madeupproductcode"), text("type", "marketplace"))))
 }

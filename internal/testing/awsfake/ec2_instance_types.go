@@ -82,7 +82,7 @@ var instanceTypeTable = table[typeRecord]{
 	rows: func(c *call) ([]typeRecord, *refusal) {
 		names := lo.Keys(c.view.Types)
 		if c.flag("IncludeUnsupportedInRegion") {
-			names = lo.Union(names, lo.Keys(recordTexts()))
+			names = lo.Union(names, lo.Without(lo.Keys(recordTexts()), c.view.Forgotten...))
 		}
 		return lo.Map(names, func(name string, _ int) typeRecord { return typeRecord{name, cmp.Or(c.view.copiedFrom[name], name)} }), nil
 	},

@@ -45,8 +45,9 @@ func renderInstance(c *call, i Instance) string {
 	return text("instanceId", i.ID) + text("instanceType", i.InstanceType) + timestamp("launchTime", c.orStart(i.LaunchTime)) +
 		element("instanceState", integer("code", instanceStateCodes[i.State]), text("name", i.State)) +
 		optional("stateReason", text("code", i.StateReason)) +
-		element("placement", c.view.bothSpellings(i.Zone), text("tenancy", "default")) + text("subnetId", i.SubnetID) +
-		text("instanceLifecycle", i.Lifecycle) + text("capacityReservationId", i.ReservationID) +
+		element("placement", c.view.bothSpellings(i.Zone), text("tenancy", cmp.Or(string(i.Launch.Tenancy), "default")), renderPlacementGroup(i.Launch)) +
+		text("subnetId", i.SubnetID) + text("imageId", i.ImageID) + renderBootFacts(c.view.imageOf(i)) + renderInstanceSettings(c.view, i) +
+		element("operator", boolean("managed", i.Managed)) + text("instanceLifecycle", i.Lifecycle) + text("capacityReservationId", i.ReservationID) +
 		element("capacityReservationSpecification", cmp.Or(reservationTarget(i.TargetReservationID, i.TargetReservationGroupARN), text("capacityReservationPreference", "open"))) +
 		c.view.tagSet(i.Tags)
 }

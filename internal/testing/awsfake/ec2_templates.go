@@ -2,7 +2,6 @@ package awsfake
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 
 	"github.com/samber/lo"
@@ -116,18 +115,14 @@ func askedTemplates(c *call, versions []string) ([]LaunchTemplate, *refusal) {
 }
 
 func renderVersion(c *call, v templateVersion) string {
-	devices := shuffled(c.view, slices.Sorted(slices.Values(lo.Keys(v.Volumes))), func(device string) string { return device })
 	return v.template.header(c) + integer("versionNumber", v.number) + boolean("defaultVersion", v.isDefault()) +
 		element("launchTemplateData",
 			text("imageId", v.ImageID),
 			text("instanceType", v.InstanceType),
 			when(v.AttributeBased, element("instanceRequirements",
 				element("vCpuCount", integer("min", 2)), element("memoryMiB", integer("min", 4096)))),
-			optional("placement", c.view.givenSpelling(v.Zone)),
-			when(v.SubnetID != "", element("networkInterfaceSet", element("item", integer("deviceIndex", 0), text("subnetId", v.SubnetID)))),
+			optional("placement", c.view.givenSpelling(v.Zone), text("tenancy", string(v.Launch.Tenancy)), renderPlacementGroup(v.Launch)),
 			optional("instanceMarketOptions", text("marketType", v.MarketType)),
 			optional("capacityReservationSpecification", reservationTarget(v.ReservationID, v.ReservationGroupARN)),
-			optional("blockDeviceMappingSet", each("item", devices, func(device string) string {
-				return text("deviceName", device) + element("ebs", positive("volumeSize", v.Volumes[device]), text("volumeType", "gp3"))
-			})))
+			renderTemplateSettings(c.view, v.TemplateVersion))
 }

@@ -19,6 +19,13 @@ func clusterNodeGroups(c *call) ([]capacity.NodeGroup, *refusal) {
 	return groups, nil
 }
 
+func describeCluster(c *call) (string, *refusal) {
+	name := c.Params.Get("clusterName")
+	_, refused := clusterNodeGroups(c)
+	family := lo.Ternary(slices.Contains(c.view.IPv6Clusters, name), "ipv6", "ipv4")
+	return object{"cluster": object{"name": name, "status": "ACTIVE", "kubernetesNetworkConfig": object{"ipFamily": family}}}.String(), refused
+}
+
 func listNodeGroups(c *call) (string, *refusal) {
 	p, refused := c.page(pageSizes{least: 1, most: 100, usual: 100}, func() listing {
 		groups, refused := clusterNodeGroups(c)

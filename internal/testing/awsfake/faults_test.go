@@ -121,7 +121,7 @@ func TestFieldFaults(t *testing.T) {
 		return describeType(t, fake, "m5.large")
 	}
 	missing, unknown := under(awsfake.MissingFields), under(awsfake.UnknownEnums)
-	equal(t, "a missing field", missing.VCpuInfo.ValidCores, nil)
+	equal(t, "a missing field", missing.PhcSupport, "")
 	equal(t, "an unknown member", unknown.SupportedBootModes[0], awsfake.FutureWord)
 	for _, info := range []ec2types.InstanceTypeInfo{missing, unknown} {
 		got, _ := awsapi.ConvertInstanceType(info)

@@ -22,6 +22,7 @@ var operations = map[string]operation{
 	"ec2:DescribeInstances":              {serve: instanceTable.serve},
 	"ec2:DescribeLaunchTemplates":        {serve: templateTable.serve},
 	"ec2:DescribeLaunchTemplateVersions": {serve: versionTable.serve},
+	"ec2:DescribePlacementGroups":        {serve: placementGroupTable.serve},
 	"ec2:DescribeFleets":                 {serve: fleetTable.serve},
 	"ec2:DescribeFleetHistory":           {serve: describeFleetHistory},
 	"ec2:DescribeSpotInstanceRequests":   {serve: spotRequestTable.serve},
@@ -35,8 +36,12 @@ var operations = map[string]operation{
 	"autoscaling:DescribeAutoScalingGroups": {serve: describeGroups},
 	"autoscaling:DescribeScalingActivities": {serve: describeActivities},
 
+	"eks:DescribeCluster":   {serve: describeCluster},
 	"eks:DescribeNodegroup": {serve: describeNodeGroup},
 	"eks:ListNodegroups":    {serve: listNodeGroups},
+
+	"ec2:DescribeReservedInstances":     {serve: reservedInstanceTable.serve, owned: true},
+	"savingsplans:DescribeSavingsPlans": {serve: describeSavingsPlans, owned: true, global: true},
 
 	"servicequotas:ListServiceQuotas":         {serve: listQuotas, owned: true},
 	"servicequotas:GetServiceQuota":           {serve: getAppliedQuota, owned: true},

@@ -60,10 +60,18 @@ type Region struct {
 	// NodeGroups are by default ACTIVE and ON_DEMAND.
 	NodeGroups []capacity.NodeGroup
 	// Clusters names the EKS clusters that exist without a node group.
-	Clusters     []string
+	Clusters []string
+	// IPv6Clusters names those whose IP family is ipv6.
+	IPv6Clusters []string
 	Fleets       []Fleet
 	SpotRequests []SpotRequest
 	Events       []Event
+
+	PlacementGroups   []PlacementGroup
+	ReservedInstances []ReservedInstance
+	SavingsPlans      []SavingsPlan
+	// Forgotten names types that EC2 no longer describes even as unsupported in the region.
+	Forgotten []string
 
 	// ReservationGroups maps the ARN of a resource group to the IDs of the reservations in it.
 	ReservationGroups map[string][]string
@@ -280,6 +288,8 @@ func (r *Region) clone() *Region {
 	c.Templates, c.Groups, c.Activities = slices.Clone(r.Templates), slices.Clone(r.Groups), slices.Clone(r.Activities)
 	c.NodeGroups, c.Clusters, c.Fleets = slices.Clone(r.NodeGroups), slices.Clone(r.Clusters), slices.Clone(r.Fleets)
 	c.SpotRequests, c.Events = slices.Clone(r.SpotRequests), slices.Clone(r.Events)
+	c.IPv6Clusters, c.PlacementGroups, c.Forgotten = slices.Clone(r.IPv6Clusters), slices.Clone(r.PlacementGroups), slices.Clone(r.Forgotten)
+	c.ReservedInstances, c.SavingsPlans = slices.Clone(r.ReservedInstances), slices.Clone(r.SavingsPlans)
 	c.ReservationGroups = cloneValues(r.ReservationGroups, slices.Clone)
 	return &c
 }

@@ -18,9 +18,9 @@ func (l *rateLimits) allow(c *call) bool {
 		return take(c.Action, 100, 20)
 	case c.Action == "LookupEvents":
 		return take(c.Action, 2, 2)
-	// AWS publishes this rate for Pricing. It publishes none for the other three,
+	// AWS publishes this rate for Pricing. It publishes none for the other four,
 	// which therefore get the same low one.
-	case c.Service == "pricing", c.Service == "autoscaling", c.Service == "eks", c.Service == "servicequotas":
+	case c.Service == "pricing", c.Service == "autoscaling", c.Service == "eks", c.Service == "servicequotas", c.Service == "savingsplans":
 		return take(c.Action, 10, 5)
 	}
 	return true
