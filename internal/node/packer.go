@@ -33,15 +33,6 @@ type Packing struct {
 // amountList has an amount for each of a Packer's resources.
 type amountList []int64
 
-// take subtracts a request a number of times, unless there is too little for that.
-func (a amountList) take(r int, times, request int64) bool {
-	if exceeds(times, request, a[r]) {
-		return false
-	}
-	a[r] -= times * request
-	return true
-}
-
 // exceeds reports whether times × request is above the limit, without overflow.
 func exceeds(times, request, limit int64) bool {
 	high, low := bits.Mul64(uint64(times), uint64(request))
@@ -54,7 +45,6 @@ const (
 	memoryBytes
 	podSlots
 	storageBytes
-	firstExtended
 )
 
 // shape is all the pods that have the same requests, whichever blocks they came from.
@@ -70,8 +60,9 @@ type Packer struct {
 	daemonSets amountList
 	demands    []demand
 	// shapes is sorted by requests, so that the order of the blocks leaves no trace.
-	shapes       []shape
-	spreadGroups []spreadGroup
+	shapes []shape
+	// largest and steps are those of measureShapes.
+	largest, steps amountList
 	// totals is what all the pods request of each resource, which can exceed an int64.
 	totals         []decimal.Decimal
 	roughTotals    []float64
@@ -97,7 +88,7 @@ func NewPacker(w Workload) (*Packer, error) {
 	p.daemonSets = lo.Map(p.resources, func(name string, _ int) int64 { return w.daemonSetRequest(name) })
 	p.demands = demandsOf(w.Pods, p.resources, p.daemonSets)
 	p.shapes = shapesOf(w.Pods, p.resources)
-	p.spreadGroups = spreadGroupsOf(p.shapes)
+	p.largest, p.steps = measureShapes(p.shapes, len(p.resources))
 	for r := range p.resources {
 		total := decimal.Zero
 		for _, s := range p.shapes {
@@ -190,14 +181,14 @@ func (p *Packer) Fits(n Node) error {
 	return nil
 }
 
-// Pack says how many such nodes hold the workload. The node is one from Model,
-// not from AfterDaemonSets. The error is a *Misfit.
+// Pack says how many such nodes are sure to hold the workload. For a mix of types,
+// pass their Group: it can need more nodes than each type alone. The error is a *Misfit.
 func (p *Packer) Pack(n Node) (Packing, error) {
 	r := p.roomOn(n)
 	if m := p.misfit(r); m != nil {
 		return Packing{}, m
 	}
-	nodes := max(p.nodeCount(r.forPods), p.minNodes)
+	nodes := max(min(p.nodeCount(r.forPods), p.pods), p.minNodes)
 	return Packing{
 		NodeCount:         nodes,
 		PodsPerNode:       divideUp(p.pods, nodes),

@@ -1,10 +1,8 @@
 package node_test
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/shopspring/decimal"
@@ -90,29 +88,37 @@ func TestPack(t *testing.T) {
 		{"more nodes than pods", node.Workload{Pods: pods(pod("1", "1Gi", 2)), MinNodes: 4}, "4 nodes of 1, 5% cpu, 1.3% memory, by cpu"},
 		{"switched off", node.Workload{Pods: pods(pod("99", "1Ti", 0)), DaemonSets: pods(pod("99", "0", 0))}, "1 nodes of 0, 0% cpu, 0% memory, by "},
 		{
-			"small pods go beside large ones", node.Workload{Pods: pods(pod("6", "1Gi", 10), pod("1", "1Gi", 30))},
-			"10 nodes of 4, 90% cpu, 10% memory, by cpu",
+			// Five of the small pods leave no room for a large one.
+			"small pods can take the room of large ones", node.Workload{Pods: pods(pod("6", "1Gi", 10), pod("1", "1Gi", 30))},
+			"16 nodes of 3, 56.3% cpu, 6.3% memory, by cpu",
 		},
 		{
-			"small pods fill the gaps of a few large ones", node.Workload{Pods: pods(pod("6", "1Gi", 10), pod("600m", "1Gi", 200))},
-			"20 nodes of 11, 90% cpu, 26.3% memory, by cpu",
+			"a few tiny pods cost a node at most", node.Workload{Pods: pods(pod("2", "6Gi", 400), pod("10m", "16Mi", 1))},
+			"81 nodes of 5, 98.8% cpu, 74.1% memory, by cpu",
 		},
 		{
-			"pods short of CPU share with pods short of memory", node.Workload{Pods: pods(pod("4", "4Gi", 200), pod("1", "16Gi", 200))},
-			"100 nodes of 4, 100% cpu, 100% memory, by cpu",
+			"pods that fill one node need one", node.Workload{Pods: pods(pod("4", "4Gi", 2), pod("1", "16Gi", 2))},
+			"1 nodes of 4, 100% cpu, 100% memory, by cpu",
 		},
 		{
-			"one huge pod does not spoil that", node.Workload{Pods: pods(pod("4", "4Gi", 200), pod("1", "16Gi", 200), pod("10", "40Gi", 1))},
-			"101 nodes of 4, 100% cpu, 100% memory, by cpu",
-		},
-		{
-			"other pods use the CPU of GPU nodes", node.Workload{Pods: pods(withGPUs("4", pod("2", "8Gi", 10)), pod("1", "4Gi", 80))},
-			"10 nodes of 9, 100% cpu, 100% memory, by cpu",
+			"pods too few to fill a node go beside those with GPUs", node.Workload{Pods: pods(withGPUs("4", pod("2", "8Gi", 10)), pod("1", "4Gi", 8))},
+			"10 nodes of 2, 28% cpu, 28% memory, by nvidia.com/gpu",
 		},
 	} {
 		if got := describe(pack(t, c.workload, roundNode())); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.about, got, c.want)
 		}
+	}
+}
+
+// Pods that are short of CPU can fill the nodes that have little of it, while the others fill the rest.
+func TestMixOfTypesCanNeedMoreNodesThanEachAlone(t *testing.T) {
+	p := problem{shapes: []figures{{4, 1, 1}, {1, 4, 1}}, counts: []int64{12, 12}}
+	w, littleCPU, littleMemory := p.workload(), figures{12, 48, 99}, figures{48, 12, 99}
+	alone := max(pack(t, w, littleCPU.node()).NodeCount, pack(t, w, littleMemory.node()).NodeCount)
+	mixed := pack(t, w, node.Group([]node.Node{littleCPU.node(), littleMemory.node()})).NodeCount
+	if safe := p.safeNodes(littleCPU, littleMemory); alone >= safe || mixed < safe {
+		t.Errorf("got %d nodes for each type alone and %d for the mix, of which %d are safe", alone, mixed, safe)
 	}
 }
 
@@ -125,44 +131,25 @@ func TestFortyPodsOnRealTypes(t *testing.T) {
 	}
 }
 
-// firstFitNodes places the pods one by one, largest first, on the first node with room.
-func firstFitNodes(p problem) int64 {
-	var all, nodes []figures
-	for i, shape := range p.shapes {
-		all = append(all, slices.Repeat([]figures{shape}, int(p.counts[i]))...)
-	}
-	size := func(f figures) int64 { return max(f[0]*p.room[1], f[1]*p.room[0]) }
-	slices.SortStableFunc(all, func(a, b figures) int { return cmp.Compare(size(b), size(a)) })
-	for _, request := range all {
-		i := slices.IndexFunc(nodes, func(room figures) bool { _, fits := room.less(request); return fits })
-		if i < 0 {
-			i, nodes = len(nodes), append(nodes, p.room)
-		}
-		nodes[i], _ = nodes[i].less(request)
-	}
-	return int64(len(nodes))
-}
-
 // This logs the figures of the manual, and keeps the counts from growing unnoticed.
-func TestPackingStaysNearFirstFit(t *testing.T) {
-	for _, c := range []struct{ shapes, cores, mostPercent int64 }{
-		{3, 4, 105}, {3, 8, 104}, {3, 16, 102}, {3, 48, 99}, {20, 4, 127}, {20, 8, 112}, {20, 16, 101}, {20, 48, 90},
-	} {
+func TestNodeCountIsNearTheLeastThatIsSafe(t *testing.T) {
+	for _, c := range []struct{ cores, mostOverSafe int64 }{{4, 2}, {8, 5}, {16, 0}, {32, 3}} {
 		random := rand.New(rand.NewPCG(1, 1))
-		var ours, firstFit int64
-		for range 50 {
+		var ours, safe, packed int64
+		for range 20 {
 			// Like a real node, it has a little under its cores, and 4 GiB for each.
-			p := problem{room: figures{c.cores*1000 - 100, c.cores * 3700, 110}}
-			for range c.shapes {
-				cpu := []int64{100, 250, 500, 1000, 1500, 2000}[random.IntN(6)]
+			p := problem{room: figures{c.cores*1000 - 240, c.cores * 3700, 108}}
+			for range 3 {
+				cpu := []int64{250, 500, 1000, 1500, 2000}[random.IntN(5)]
 				p.shapes = append(p.shapes, figures{cpu, min(cpu<<random.IntN(4), 12000), 1})
-				p.counts = append(p.counts, 1+random.Int64N(40))
+				p.counts = append(p.counts, 1+random.Int64N(20))
 			}
-			ours, firstFit = ours+pack(t, p.workload(), p.room.node()).NodeCount, firstFit+firstFitNodes(p)
+			ours += pack(t, p.workload(), p.room.node()).NodeCount
+			safe, packed = safe+p.safeNodes(p.room), packed+p.fewestNodes()
 		}
-		t.Logf("%d shapes on %d cores: %.0f%% of first fit's nodes", c.shapes, c.cores, 100*float64(ours)/float64(firstFit))
-		if 100*ours > c.mostPercent*firstFit {
-			t.Errorf("want at most %d%%", c.mostPercent)
+		t.Logf("%d cores: %d nodes, where %d are safe in any order and %d hold a perfect packing", c.cores, ours, safe, packed)
+		if 100*ours > (100+c.mostOverSafe)*safe {
+			t.Errorf("want at most %d%% more than are safe", c.mostOverSafe)
 		}
 	}
 }

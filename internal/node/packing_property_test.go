@@ -102,18 +102,76 @@ func (p problem) fewestNodes() int64 {
 	return solve(all)
 }
 
-// No placement overfills a node if an exhaustive search finds one on as many nodes.
-func TestPackingNeverOverfills(t *testing.T) {
-	for shapes, count := range map[int]int64{2: 60, 3: 16, 6: 3} {
+// mostTooFull tries every way to place all the pods but one of a shape on nodes with
+// any of these rooms, and returns the most nodes that are left without room for that one.
+func (p problem) mostTooFull(waiting int, rooms ...figures) int64 {
+	type unplaced [6]int64
+	known := map[unplaced]int64{}
+	var solve func(u unplaced) int64
+	var fill func(u unplaced, from int, room figures) int64
+	solve = func(u unplaced) int64 {
+		if _, ok := known[u]; !ok {
+			known[u] = lo.Max(lo.Map(rooms, func(room figures, _ int) int64 { return fill(u, 0, room) }))
+		}
+		return known[u]
+	}
+	fill = func(u unplaced, from int, room figures) (most int64) {
+		if _, fits := room.less(p.shapes[waiting]); !fits {
+			return 1 + solve(u)
+		}
+		for i := from; i < len(p.shapes); i++ {
+			if left, fits := room.less(p.shapes[i]); fits && u[i] > 0 {
+				rest := u
+				rest[i]--
+				most = max(most, fill(rest, i, left))
+			}
+		}
+		return most
+	}
+	var all unplaced
+	copy(all[:], p.counts)
+	all[waiting]--
+	return solve(all)
+}
+
+// safeNodes is the fewest nodes on which no order and no scheduler leaves a pod waiting.
+func (p problem) safeNodes(rooms ...figures) int64 {
+	var most int64
+	for i, count := range p.counts {
+		if count > 0 {
+			most = max(most, p.mostTooFull(i, rooms...))
+		}
+	}
+	return most + 1
+}
+
+func TestNoPlacementOnAnyMixOfTypesLeavesAPodWaiting(t *testing.T) {
+	for shapes, count := range map[int]int64{2: 40, 3: 10, 6: 2} {
 		proptest.Check(t, func(t *rapid.T) {
-			for range 10 {
+			for range 5 {
 				p := drawProblem(t, shapes, count)
-				if got, fewest := p.nodeCount(t), p.fewestNodes(); got < fewest {
-					t.Fatalf("%+v needs %d nodes, but got %d", p, fewest, got)
+				moreCPU, moreMemory := p.room, p.room
+				moreCPU[0] += rapid.Int64Range(0, 30).Draw(t, "more CPU")
+				moreMemory[1] += rapid.Int64Range(0, 30).Draw(t, "more memory")
+				got := pack(t, p.workload(), node.Group([]node.Node{moreCPU.node(), moreMemory.node()})).NodeCount
+				if safe := p.safeNodes(p.room, moreCPU, moreMemory); got < safe {
+					t.Fatalf("%+v needs %d nodes, but got %d", p, safe, got)
 				}
 			}
 		})
 	}
+}
+
+// Past 32 shapes the count is worked out in another way, which must give no less.
+func TestManyShapesNeedNoFewerNodesThanSomeOfThem(t *testing.T) {
+	proptest.Check(t, func(t *rapid.T) {
+		p := drawProblem(t, 60, 20)
+		some := p
+		some.shapes = p.shapes[:min(len(p.shapes), 32)]
+		if all, part := p.nodeCount(t), some.nodeCount(t); all < part {
+			t.Fatalf("%+v needs %d nodes, and its first 32 shapes need %d", p, all, part)
+		}
+	})
 }
 
 func TestLargePackingsHaveEnoughOfEveryResource(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sort"
+	"strings"
 	"testing"
 
 	"github.com/samber/lo"
-	"github.com/shopspring/decimal"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
@@ -41,6 +41,11 @@ func pack(t *testing.T, w node.Workload, n node.Node) node.Packing {
 	return packing
 }
 
+// inTurn makes so many nodes, of each kind in turn.
+func inTurn(count int64, kinds ...node.Node) []node.Node {
+	return lo.Times(int(count), func(i int) node.Node { return kinds[i%len(kinds)] })
+}
+
 func TestOneShapeNeedsExactlyNodeCount(t *testing.T) {
 	c, model := startControlPlane(t), models(t)
 	gpus, storage, wholeNode := pod("1", "4Gi", 9), pod("100m", "128Mi", 13), pod("1930m", "1Gi", 3)
@@ -68,10 +73,10 @@ func TestOneShapeNeedsExactlyNodeCount(t *testing.T) {
 			if packing.LimitedBy != test.limitedBy {
 				t.Errorf("limited by %s, want %s", packing.LimitedBy, test.limitedBy)
 			}
-			if pending := c.pending(t, n, packing.NodeCount, w.DaemonSets, oneByOne(w.Pods)); pending > 0 {
+			if pending := c.pending(t, inTurn(packing.NodeCount, n), w.DaemonSets, oneByOne(w.Pods)); pending > 0 {
 				t.Errorf("%d nodes leave %d pods pending", packing.NodeCount, pending)
 			}
-			if c.pending(t, n, packing.NodeCount-1, w.DaemonSets, oneByOne(w.Pods)) == 0 {
+			if c.pending(t, inTurn(packing.NodeCount-1, n), w.DaemonSets, oneByOne(w.Pods)) == 0 {
 				t.Errorf("the pods fit on one node fewer than %d", packing.NodeCount)
 			}
 		})
@@ -93,8 +98,8 @@ var mixes = []struct {
 }
 
 // fullest returns the most pods of a mix that are sized at so many nodes. With
-// fewer, rounding up to whole nodes would pass for headroom.
-func fullest(t *testing.T, mix []node.Pod, n node.Node, nodes, headroomPercent int64) []node.Pod {
+// fewer, rounding up to whole nodes would hide a count that is too low.
+func fullest(t *testing.T, mix []node.Pod, n node.Node, nodes int64) []node.Pod {
 	t.Helper()
 	scaled := func(percent int) []node.Pod {
 		return lo.Map(mix, func(p node.Pod, _ int) node.Pod {
@@ -103,40 +108,50 @@ func fullest(t *testing.T, mix []node.Pod, n node.Node, nodes, headroomPercent i
 		})
 	}
 	return scaled(sort.Search(1000, func(percent int) bool {
-		w := node.Workload{Pods: scaled(percent + 1), DaemonSets: daemonSets, HeadroomPercent: decimal.NewFromInt(headroomPercent)}
+		w := node.Workload{Pods: scaled(percent + 1), DaemonSets: daemonSets}
 		return pack(t, w, n).NodeCount > nodes
 	}))
 }
 
-// TestHeadroomForMixedShapes logs the figures of the guide. The scheduler breaks
-// ties at random, so mostHeadroom is one step above them.
-func TestHeadroomForMixedShapes(t *testing.T) {
-	c, model := startControlPlane(t), models(t)
-	shuffle := func(pods []node.Pod) {
+// orders rearrange pods that come largest first. The first is the hardest: the
+// scheduler fills all nodes evenly, and may leave no gap for the last pod.
+var orders = []struct {
+	name    string
+	arrange func([]node.Pod)
+}{
+	{"with a large pod last", func(pods []node.Pod) { pods[0], pods[len(pods)-1] = pods[len(pods)-1], pods[0] }},
+	{"smallest first", slices.Reverse[[]node.Pod]},
+	{"shuffled", func(pods []node.Pod) {
 		rand.New(rand.NewPCG(1, 1)).Shuffle(len(pods), func(i, j int) { pods[i], pods[j] = pods[j], pods[i] })
-	}
-	for _, test := range []struct {
-		instanceType, order string
-		arrange             func([]node.Pod)
-		nodes, mostHeadroom int64
+	}},
+}
+
+func TestMixedShapesAndTypesFitNodeCount(t *testing.T) {
+	c, model := startControlPlane(t), models(t)
+	for _, group := range []struct {
+		types []string
+		nodes int64
 	}{
-		{"m6i.2xlarge", "shuffled", shuffle, 8, 30},
-		{"m6i.2xlarge", "smallest first", slices.Reverse[[]node.Pod], 8, 30},
-		{"m6i.8xlarge", "shuffled", shuffle, 3, 10},
-		{"m6i.8xlarge", "smallest first", slices.Reverse[[]node.Pod], 3, 10},
+		{[]string{"m6i.2xlarge"}, 8},
+		{[]string{"c6i.4xlarge", "r6i.2xlarge"}, 4},
 	} {
-		n := model(test.instanceType)
+		kinds := lo.Map(group.types, func(name string, _ int) node.Node { return model(name) })
 		for _, mix := range mixes {
-			t.Run(test.instanceType+"/"+test.order+"/"+mix.name, func(t *testing.T) {
-				for percent := int64(0); percent <= test.mostHeadroom; percent += 5 {
-					pods := oneByOne(fullest(t, mix.pods, n, test.nodes, percent))
-					test.arrange(pods)
-					if c.pending(t, n, test.nodes, daemonSets, pods) == 0 {
-						t.Logf("all %d pods have a node with %d%% of headroom", len(pods), percent)
-						return
+			t.Run(strings.Join(group.types, "+")+"/"+mix.name, func(t *testing.T) {
+				pending := func(nodes int64, arrange func([]node.Pod)) int {
+					pods := oneByOne(fullest(t, mix.pods, node.Group(kinds), group.nodes))
+					arrange(pods)
+					return c.pending(t, inTurn(nodes, kinds...), daemonSets, pods)
+				}
+				for _, order := range orders {
+					if left := pending(group.nodes, order.arrange); left > 0 {
+						t.Errorf("%s: %d nodes leave %d pods pending", order.name, group.nodes, left)
 					}
 				}
-				t.Errorf("pods are pending even with %d%% of headroom", test.mostHeadroom)
+				// The jobs show that the trial can fail, and that the last node is needed.
+				if mix.name == "jobs" && pending(group.nodes-1, orders[0].arrange) == 0 {
+					t.Errorf("the pods fit on one node fewer than %d", group.nodes)
+				}
 			})
 		}
 	}

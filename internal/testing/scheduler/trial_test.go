@@ -53,12 +53,12 @@ type trial struct {
 
 // pending creates the nodes with their DaemonSets, then the pods in order, and
 // returns how many of them the scheduler finds no node for.
-func (c *controlPlane) pending(t *testing.T, n node.Node, nodes int64, daemonSets, pods []node.Pod) int {
+func (c *controlPlane) pending(t *testing.T, nodes []node.Node, daemonSets, pods []node.Pod) int {
 	t.Helper()
 	c.trials++
 	tr := trial{c, t, fmt.Sprint("trial-", c.trials)}
 	tr.must(http.MethodPost, "/api/v1/namespaces", object{"metadata": object{"name": tr.name}}, nil)
-	for i := range nodes {
+	for i, n := range nodes {
 		name := fmt.Sprint(tr.name, "-", i)
 		tr.createNode(name, "workers", n)
 		for _, p := range oneByOne(daemonSets) {
@@ -67,7 +67,7 @@ func (c *controlPlane) pending(t *testing.T, n node.Node, nodes int64, daemonSet
 	}
 	// The scheduler learns of objects in order. Once it has put a last pod on a
 	// last node, it knows all of the above.
-	tr.createNode(tr.name+"-last", "last", n)
+	tr.createNode(tr.name+"-last", "last", nodes[0])
 	tr.createPod(node.Pod{}, tr.selector("last"))
 	c.await(t, "the scheduler to see the nodes", func() bool { return len(tr.unbound()) == 0 })
 
