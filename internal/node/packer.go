@@ -80,7 +80,7 @@ func NewPacker(w Workload) (*Packer, error) {
 		minNodes:  max(w.MinNodes, 1),
 		headroom:  w.HeadroomPercent,
 	}
-	for _, name := range ExtendedResources.Words {
+	for _, name := range devices {
 		if w.asksFor(name) || w.daemonSetRequest(name) > 0 {
 			p.resources = append(p.resources, name)
 		}

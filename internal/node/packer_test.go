@@ -20,6 +20,11 @@ func withGPUs(gpus string, p node.Pod) node.Pod {
 	return p
 }
 
+func withHugePages(amount string, p node.Pod) node.Pod {
+	p.Extended = reserve("hugepages-2Mi", amount)
+	return p
+}
+
 func withStorage(storage string, p node.Pod) node.Pod {
 	p.EphemeralStorage = resource.MustParse(storage)
 	return p
@@ -68,6 +73,7 @@ func TestPack(t *testing.T) {
 		{"memory", node.Workload{Pods: pods(pod("1", "15Gi", 4))}, "2 nodes of 2, 20% cpu, 75% memory, by memory"},
 		{"no requests", node.Workload{Pods: pods(node.Pod{Count: 41})}, "3 nodes of 14, 0% cpu, 0% memory, by pods"},
 		{"storage", node.Workload{Pods: pods(withStorage("40Gi", pod("1", "1Gi", 4)))}, "2 nodes of 2, 20% cpu, 5% memory, by ephemeral-storage"},
+		{"huge pages are memory", node.Workload{Pods: pods(withHugePages("14Gi", pod("1", "1Gi", 4)))}, "2 nodes of 2, 20% cpu, 75% memory, by memory"},
 		{"GPUs", node.Workload{Pods: pods(withGPUs("3", pod("1", "4Gi", 2)))}, "2 nodes of 1, 10% cpu, 10% memory, by nvidia.com/gpu"},
 		{
 			"DaemonSets count as used", node.Workload{Pods: pods(pod("2", "6Gi", 40)), DaemonSets: pods(pod("250m", "1Gi", 4))},

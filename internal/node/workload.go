@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
 	"github.com/shopspring/decimal"
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -34,15 +35,23 @@ type Workload struct {
 
 var acceleratorResources = []string{ResourceNVIDIAGPU, ResourceAMDGPU, ResourceGaudi, ResourceNeuron, ResourceNeuronCore}
 
-// ExtendedResources reads the name of a resource that only some nodes have.
-var ExtendedResources = capacity.Vocabulary[string]{
-	Words: slices.Concat(acceleratorResources, []string{ResourceEFA, ResourcePrivateIPv4}),
-}
+// devices are the resources that only some nodes have.
+var devices = slices.Concat(acceleratorResources, []string{ResourceEFA, ResourcePrivateIPv4})
+
+// hugePages are set aside from a node's memory, so a request for them counts as one for memory.
+var hugePages = []string{"hugepages-2Mi", "hugepages-1Gi", "hugepages-64Ki", "hugepages-32Mi"}
+
+// ExtendedResources reads the name of an entry of a pod's resources.
+var ExtendedResources = capacity.Vocabulary[string]{Words: slices.Concat(devices, hugePages)}
 
 // ParseExtended reads one entry of a pod's resources.
 func ParseExtended(key, value string) (name string, q resource.Quantity, err error) {
 	if name, err = ExtendedResources.Parse(key); err != nil {
 		return "", resource.Quantity{}, err
+	}
+	if slices.Contains(hugePages, name) {
+		q, err = ParseRequestedBytes(value)
+		return name, q, err
 	}
 	if q, err = ParseQuantity(value); err != nil {
 		return "", resource.Quantity{}, err
@@ -74,7 +83,7 @@ func (p Pod) request(name string) int64 {
 	case ResourceCPU:
 		return amountOf(name, p.CPU)
 	case ResourceMemory:
-		return amountOf(name, p.Memory)
+		return amountOf(name, p.Memory) + lo.SumBy(hugePages, p.request)
 	case ResourceEphemeralStorage:
 		return amountOf(name, p.EphemeralStorage)
 	}

@@ -14,6 +14,7 @@ func TestParseExtended(t *testing.T) {
 	}
 	for _, c := range []struct{ key, value, words string }{
 		{"gpu", "1", "nvidia.com/gpu, amd.com/gpu"},
+		{"hugepages-2Mi", "512", "add a unit"},
 		{"cpu", "1", "is not one of"},
 		{"nvidia.com/gpu", "0.5", "not a whole number"},
 		{"nvidia.com/gpu", "-1", "negative"},
