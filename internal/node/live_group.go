@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/samber/lo"
 
@@ -33,6 +32,7 @@ func DescribeGroup(group capacity.NodeGroup, template *capacity.TemplateVersion,
 	if len(group.InstanceTypes) == 0 {
 		live.InstanceTypes = lo.Compact([]string{launch.InstanceType})
 	}
+	settings.Estimate, settings.Launch = cmp.Or(settings.Estimate, Measured), &launch.Launch
 	settings.AMIFamily = cmp.Or(settings.AMIFamily, FamilyOfAMIType(group.AMIType))
 	settings.RootVolumeGiB = cmp.Or(settings.RootVolumeGiB, group.DiskSizeGiB, DataVolumeGiB(launch, settings.AMIFamily))
 	// The template may name a parameter, and the label is the image itself.
@@ -44,9 +44,7 @@ func DescribeGroup(group capacity.NodeGroup, template *capacity.TemplateVersion,
 	modelled, err := modelGroup(live.InstanceTypes, catalog, settings)
 	if err == nil {
 		live.Node = &modelled
-		// Nodes that EKS launches do not carry Karpenter's labels, and a tag must not promise them.
-		carried := lo.OmitBy(modelled.Labels, func(key, _ string) bool { return strings.HasPrefix(key, "karpenter.") })
-		live.AutoscalerTags, err = AutoscalerTags(lo.Assign(carried, live.Labels), live.Taints, modelled.Allocatable.Strings())
+		live.AutoscalerTags, err = AutoscalerTags(lo.Assign(modelled.Labels, live.Labels), live.Taints, modelled.Allocatable.Strings())
 	}
 	if err != nil {
 		null := lo.Ternary(live.Node == nil, "node and autoscaler_tags are", "autoscaler_tags is")

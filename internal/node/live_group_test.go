@@ -31,20 +31,20 @@ func TestLiveNodeGroupTakesItsDiskFromTheRightPlace(t *testing.T) {
 	} {
 		group := capacity.NodeGroup{InstanceTypes: []string{"m5.large"}, AMIType: c.amiType, DiskSizeGiB: c.disk}
 		live := node.DescribeGroup(group, &capacity.TemplateVersion{Volumes: c.volumes}, smallRegion(t),
-			node.Settings{RootVolumeGiB: c.given})
+			node.Settings{Estimate: node.Karpenter, RootVolumeGiB: c.given})
 		expectEqual(t, name, live.Node.Capacity.Strings()["ephemeral-storage"], c.want)
 	}
 }
 
 func TestLiveNodeGroupWithItsOwnImage(t *testing.T) {
-	settings := node.Settings{AMIFamily: node.AL2023, ManagedNodeGroup: true, PrefixDelegation: true, Observed: []node.Observation{
+	settings := node.Settings{AMIFamily: node.AL2023, ManagedNodeGroup: true, PrefixDelegation: true, KubeletMaxPods: 200, Observed: []node.Observation{
 		{InstanceType: "m5.large", Memory: resource.MustParse("7700Mi"), ImageID: "ami-current"},
 		{InstanceType: "m5.large", Memory: resource.MustParse("7000Mi"), ImageID: "ami-former"},
 	}}
 	live := node.DescribeGroup(capacity.NodeGroup{AMIType: "CUSTOM", ReleaseVersion: "ami-current"},
 		&capacity.TemplateVersion{InstanceType: "m5.large", ImageID: "resolve:ssm:/images/node"}, smallRegion(t), settings)
 	expectEqual(t, "memory", live.Node.Capacity.Strings()["memory"], "7700Mi")
-	expectEqual(t, "pods, without EKS's cap", live.Node.MaxPods, 434)
+	expectEqual(t, "pods, without EKS's cap", live.Node.MaxPods, 200)
 }
 
 func TestLiveNodeGroupThatCannotBeModelledSaysWhy(t *testing.T) {

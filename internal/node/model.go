@@ -37,6 +37,10 @@ type Settings struct {
 	ManagedNodeGroup   bool
 	PrefixDelegation   bool
 	InstanceStoreRAID0 bool
+	// CapPods holds any node to EKS's caps on pods, and assumes nothing else of a managed node group.
+	CapPods bool
+	// Launch is nil if it is unknown how the nodes are launched.
+	Launch *capacity.LaunchSettings
 
 	// Zero leaves each of these unset.
 	KubeletMaxPods, PodsPerCore, ReservedENIs, RootVolumeGiB int64
@@ -156,7 +160,7 @@ func (s Settings) total(t *capacity.InstanceType) (amounts, error) {
 		// A wrong unit must not promise memory that is not there.
 		return amounts{}, errObservation
 	}
-	return amounts{pods: s.maxPods(t), milliCPU: t.VCPUs * 1000, memoryBytes: memory, storageBytes: s.storage(t)}, nil
+	return amounts{pods: s.maxPods(t), milliCPU: s.cpus(t) * 1000, memoryBytes: memory, storageBytes: s.storage(t)}, nil
 }
 
 // observedMemory returns the lowest observation that applies.
@@ -191,7 +195,7 @@ func (s Settings) resources(t *capacity.InstanceType, a amounts) Resources {
 			r.add(ResourceNeuronCore, devices*accelerator.NeuronCores)
 		}
 	}
-	r.add(ResourceEFA, t.Network.EFAInterfaces)
+	r.add(ResourceEFA, s.efaInterfaces(t))
 	if s.AMIFamily == Windows {
 		r.add(ResourcePrivateIPv4, s.addressesPerInterface(t))
 	}
@@ -210,13 +214,15 @@ func (r Resources) add(name string, n int64) {
 }
 
 // Group returns what a pod can count on whichever of the nodes it lands on: the
-// least of each resource that all have, and the labels that all share.
+// least of each resource that all have, and the labels that all share. Karpenter's
+// labels are left out, since only the nodes that it launches carry them.
 func Group(nodes []Node) Node {
 	if len(nodes) == 0 {
 		return Node{}
 	}
 	first := nodes[0]
 	group := Node{first.MaxPods, maps.Clone(first.Capacity), maps.Clone(first.Allocatable), maps.Clone(first.Labels)}
+	maps.DeleteFunc(group.Labels, func(key, _ string) bool { return strings.HasPrefix(key, awsPrefix) })
 	for _, n := range nodes[1:] {
 		group.MaxPods = min(group.MaxPods, n.MaxPods)
 		group.Capacity.lowerTo(n.Capacity)

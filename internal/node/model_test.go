@@ -272,9 +272,8 @@ func TestGroup(t *testing.T) {
 	if diff := cmp.Diff(group("c5.large").Capacity.Strings(), sizes.Capacity.Strings()); diff != "" {
 		t.Errorf("the first type must not size the group (-want +got):\n%s", diff)
 	}
-	if _, ok := sizes.Labels[node.LabelSize]; ok || sizes.Labels[node.LabelFamily] != "c5" {
-		t.Errorf("got labels %v, want the family and no size", sizes.Labels)
-	}
+	expectEqual(t, "labels of two types", sizes.Labels, stringMap{node.LabelArch: "amd64", node.LabelOS: "linux"})
+	expectEqual(t, "labels of one type", group("c5.large").Labels, stringMap{node.LabelArch: "amd64", node.LabelOS: "linux", node.LabelInstanceType: "c5.large"})
 	want := stringMap{"cpu": "1930m", "memory": "14162Mi", "pods": "29", "ephemeral-storage": "17Gi"}
 	if diff := cmp.Diff(want, group("g5.xlarge", "r5.large").Allocatable.Strings()); diff != "" {
 		t.Errorf("each resource is the least by itself, and one GPU is no GPU (-want +got):\n%s", diff)

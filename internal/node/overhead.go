@@ -11,7 +11,7 @@ import (
 func (s Settings) allocatable(t *capacity.InstanceType, total amounts) amounts {
 	tenthOfStorage := (total.storageBytes + 9) / 10
 	free := total
-	free.milliCPU -= s.reserved(ResourceCPU, resource.Milli, reservedMilliCPU(t.VCPUs))
+	free.milliCPU -= s.reserved(ResourceCPU, resource.Milli, reservedMilliCPU(s.cpus(t)))
 	free.memoryBytes -= s.reserved(ResourceMemory, 0, (255+11*s.reservingPods(t))*mib)
 	free.memoryBytes -= s.evictionMargin(memorySignal, total.memoryBytes, 100*mib)
 	free.storageBytes -= s.reserved(ResourceEphemeralStorage, 0, gib)

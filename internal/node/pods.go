@@ -39,6 +39,9 @@ func (s Settings) eksSetsMaxPods() bool { return s.ManagedNodeGroup && s.AMIFami
 // maxPods is how many pods the node can run.
 func (s Settings) maxPods(t *capacity.InstanceType) int64 {
 	limit := s.kubeletPods(t)
+	if s.CapPods {
+		limit = min(limit, eksCap(t))
+	}
 	switch {
 	case s.Estimate != Measured:
 		return limit
@@ -52,14 +55,18 @@ func (s Settings) maxPods(t *capacity.InstanceType) int64 {
 
 // kubeletPods is the limit that kubelet is configured with.
 func (s Settings) kubeletPods(t *capacity.InstanceType) int64 {
-	pods := s.uncappedPods(t)
-	switch {
-	case !s.eksSetsMaxPods():
-		return pods
-	case t.VCPUs > 30:
-		return min(pods, 250)
+	if s.eksSetsMaxPods() {
+		return min(s.uncappedPods(t), eksCap(t))
 	}
-	return min(pods, 110)
+	return s.uncappedPods(t)
+}
+
+// eksCap is the most pods that EKS lets a node of a managed node group run.
+func eksCap(t *capacity.InstanceType) int64 {
+	if t.VCPUs > 30 {
+		return 250
+	}
+	return 110
 }
 
 // uncappedPods is the limit before a managed node group lowers it.
@@ -76,7 +83,7 @@ func (s Settings) uncappedPods(t *capacity.InstanceType) int64 {
 		pods = s.networkPods(t)
 	}
 	if s.PodsPerCore > 0 && s.AMIFamily != Bottlerocket {
-		return min(pods, s.PodsPerCore*t.VCPUs)
+		return min(pods, s.PodsPerCore*s.cpus(t))
 	}
 	return pods
 }
@@ -87,7 +94,7 @@ func imageDefaultPods(t *capacity.InstanceType) int64 { return Settings{}.networ
 
 // networkPods is how many pods the VPC CNI can serve. It uses the default card only.
 func (s Settings) networkPods(t *capacity.InstanceType) int64 {
-	interfaces := t.Network.DefaultCardInterfaces - s.ReservedENIs
+	interfaces := t.Network.DefaultCardInterfaces - s.interfacesWithoutPods()
 	if interfaces <= 0 {
 		return 0
 	}
