@@ -139,7 +139,7 @@ func settle(q *query.Offerings, facts Facts) (*Criteria, error) {
 	}
 	asked := intentOf(q, facts)
 	c.Sizing = sizingOf(q, deployed, facts.Catalog)
-	c.Rules = slices.Concat(asked.filterRules(), asked.acceleratorRules(), imageRules(facts.Image), windowsRules(c.Platform), asked.likeRules(),
+	c.Rules = slices.Concat(asked.filterRules(), asked.gpuSliceRules(), asked.acceleratorRules(), imageRules(facts.Image), windowsRules(c.Platform), asked.likeRules(),
 		requirementRules(q.Requirements, c.Labels), c.Nodes.rules())
 	c.Rules = append(c.Rules, asked.architectureRules(c.Rules, facts.Catalog.Types)...)
 	c.MixedArchitectures = len(q.Filters[query.FilterArchitectures].Words) > 1 || q.Requirements.Mention(node.LabelArch) || len(architecturesOf(asked.deployed)) > 1

@@ -1,0 +1,27 @@
+package resolve
+
+import (
+	"slices"
+
+	"github.com/samber/lo"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
+)
+
+func hasGPUSlice(t *capacity.InstanceType) bool {
+	return t != nil && slices.ContainsFunc(t.GPUs(), func(gpu capacity.Accelerator) bool { return !gpu.Count.IsInteger() })
+}
+
+// gpuSliceRules leave out the types with a slice of a GPU, unless they are asked for.
+// They are the cheapest GPU types, so they would lead every list that asks for a GPU.
+func (i intent) gpuSliceRules() []Rule {
+	fractional := func(bound string) bool { return !i.Filters[bound].Number.IsInteger() }
+	if hasGPUSlice(i.like) || slices.ContainsFunc(i.deployed, hasGPUSlice) || i.Requirements.Name(node.LabelGPUCount, "0") ||
+		lo.SomeBy([]string{"min_gpus", "max_gpus", "min_accelerators", "max_accelerators"}, fractional) {
+		return nil
+	}
+	return []Rule{ruleOf("min_gpus", FromDefault, "has only a slice of a GPU, which takes a fraction here or its family's name", func(t *capacity.InstanceType) bool {
+		return !hasGPUSlice(t) || i.named(t)
+	})}
+}
