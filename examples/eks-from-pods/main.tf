@@ -7,14 +7,6 @@ data "ec2capacity_offerings" "this" {
   subnet_ids = var.subnet_ids
 
   kubernetes {
-    managed_node_group = true
-
-    # Without a minimum, the cheapest answer can be one large node.
-    min_nodes = 3
-
-    # The scheduler spreads pods as they arrive, so small ones can leave no gap for a large one.
-    headroom_percent = 10
-
     dynamic "pod" {
       for_each = var.pods
 
@@ -23,13 +15,6 @@ data "ec2capacity_offerings" "this" {
         memory = pod.value.memory
         count  = pod.value.count
       }
-    }
-
-    # No DaemonSet is assumed. This allows for aws-node, kube-proxy and a log shipper.
-    daemonset {
-      cpu    = "100m"
-      memory = "128Mi"
-      count  = 3
     }
   }
 

@@ -90,7 +90,8 @@ func (r *ranking) checkLength(list []*candidate) error {
 			return r.tooFew("min_instance_types", "No instance type matches.")
 		}
 		message := fmt.Sprintf("min_instance_types is %d, and only these match: %s.", r.MinTypes, strings.Join(namesOf(list), ", "))
-		if larger := lo.Filter(r.ranked, func(c *candidate, _ int) bool { return c.Size.Nodes() > nodeCount(list) }); len(larger) > 0 {
+		nodes := nodeCount(list)
+		if larger := lo.Filter(r.ranked, func(c *candidate, _ int) bool { return c.Size.Nodes() > nodes }); len(larger) > 0 {
 			next := lo.MinBy(larger, func(a, b *candidate) bool { return a.Size.Nodes() < b.Size.Nodes() })
 			message += fmt.Sprintf(" Other types fit the pods, but a group has one size, and they need more nodes: %s needs %d. Raise min_nodes to let them in.",
 				next.Name, next.Size.Nodes())

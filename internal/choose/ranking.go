@@ -10,6 +10,7 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 )
@@ -159,6 +160,11 @@ func instanceTypes(types []*candidate) []*capacity.InstanceType {
 }
 
 // nodeCount is how many nodes hold the pods, whichever of the types launch. It is 0 without pods.
-func nodeCount(types []*candidate) int64 {
-	return lo.Max(lo.Map(types, func(c *candidate, _ int) int64 { return c.Size.Nodes() }))
+func nodeCount(types []*candidate) int64 { return mixOf(types).NodeCount() }
+
+func mixOf(types []*candidate) (mix node.Mix) {
+	for _, c := range types {
+		mix = mix.With(lo.FromPtr(c.Size.Packing))
+	}
+	return mix
 }

@@ -108,10 +108,11 @@ func (c choice) write(leftOut filter.Rejection, ignoreMarket bool) *Result {
 
 func (r *ranking) typeList(types []*candidate, leftOut filter.Rejection) TypeList {
 	funnel := maps.Clone(r.funnel)
-	groupSize := nodeCount(types)
+	mix := mixOf(types)
+	groupSize := mix.NodeCount()
 	for i, c := range r.ranked {
 		rejection := filter.Rejection{Step: rank.StepNotChosen, Argument: leftOut.Argument, Reason: leftOut.Reason}
-		if c.Size.Nodes() > groupSize {
+		if mix.With(lo.FromPtr(c.Size.Packing)).NodeCount() > groupSize {
 			rejection.Argument, rejection.Reason = "pod", fmt.Sprintf("needs more than the %d nodes of the chosen types", groupSize)
 		}
 		if slices.Contains(r.Explain, c.Name) {
@@ -132,7 +133,7 @@ func (r *ranking) typeList(types []*candidate, leftOut filter.Rejection) TypeLis
 		list.Types = append(list.Types, chosen)
 	}
 	if len(nodes) > 0 {
-		list.Node = new(node.Group(nodes))
+		list.Node = new(r.Nodes.Group(nodes))
 		list.EKSAMIType = node.EKSAMIType(r.Nodes.AMIFamily, instanceTypes(types))
 	}
 	list.Rejected, list.Explanations = funnel.Rows(), r.explanations(funnel, types, "chosen")

@@ -65,8 +65,8 @@ func (r *ranking) additions(list []*candidate, size int) []*candidate {
 	rest := lo.Without(r.ranked, list...)
 	// With pods, the first type fixes the node count. Rank the others by their cost at that count.
 	lead := lo.Slice(rest, 0, lo.Ternary(len(list) == 0, 1, 0))
-	if nodes := nodeCount(slices.Concat(list, lead)); nodes > 0 {
-		rest = slices.Concat(lead, r.cheapestAt(nodes, rest[len(lead):]))
+	if mix := mixOf(slices.Concat(list, lead)); mix.NodeCount() > 0 {
+		rest = slices.Concat(lead, r.cheapestToJoin(mix, rest[len(lead):]))
 	}
 	var added []*candidate
 	unmet := r.unmet(list)
@@ -94,9 +94,10 @@ func (r *ranking) additions(list []*candidate, size int) []*candidate {
 	return lo.Filter(lo.Ternary(len(list) == 0, r.ranked, rest), func(c *candidate, _ int) bool { return lo.HasKey(isAdded, c) })
 }
 
-// cheapestAt returns the types that hold the pods in so many nodes, by what that many cost. A
-// group has one size, so a large type that would need few nodes launches as many as the others.
-func (r *ranking) cheapestAt(nodes int64, types []*candidate) []*candidate {
+// cheapestToJoin returns the types that can join a mix without raising its node count, by what that many
+// cost. A group has one size, so a large type that would need few nodes launches as many as the others.
+func (r *ranking) cheapestToJoin(mix node.Mix, types []*candidate) []*candidate {
+	nodes := mix.NodeCount()
 	types = lo.Filter(types, func(c *candidate, _ int) bool { return c.Size.Nodes() <= nodes })
 	costs := lo.SliceToMap(types, func(c *candidate) (*candidate, decimal.NullDecimal) {
 		if c.Size.Nodes() == nodes {
@@ -105,5 +106,12 @@ func (r *ranking) cheapestAt(nodes int64, types []*candidate) []*candidate {
 		return c, rank.Times(r.runningPrice(c, nodes), nodes)
 	})
 	slices.SortStableFunc(types, func(a, b *candidate) int { return rank.ComparePrices(costs[a], costs[b]) })
-	return types
+	return lo.Filter(types, func(c *candidate, _ int) bool {
+		joined := mix.With(*c.Size.Packing)
+		if joined.NodeCount() > nodes {
+			return false
+		}
+		mix = joined
+		return true
+	})
 }

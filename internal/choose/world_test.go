@@ -198,6 +198,6 @@ func weightsOf(r *choose.Result) map[string]int64 {
 
 // runPods sizes the group by so many pods of one core.
 func (w *keepWorld) runPods(count int64) {
-	workload := node.Workload{Pods: []node.Pod{{CPU: resource.MustParse("1"), Count: count}}}
+	workload := node.Workload{Pods: []node.Pod{{CPU: resource.MustParse("1"), Count: count}}, MinNodes: 1, DaemonSets: []node.Pod{{}}}
 	w.request.Kubernetes = &query.Kubernetes{Workload: workload, Packer: lo.Must(node.NewPacker(workload))}
 }

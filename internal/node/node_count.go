@@ -11,7 +11,7 @@ import "github.com/samber/lo"
 // enough to have one node more than they can fill that far.
 func (p *Packer) nodeCount(free amountList) int64 {
 	if len(p.shapes) > mostShapesOneByOne {
-		return 1 + p.mostTooFull(p.largest, p.steps, free, -1)
+		return min(1+p.mostTooFull(p.largest, p.steps, free, -1), p.pods)
 	}
 	var most int64
 	for i, s := range p.shapes {

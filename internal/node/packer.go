@@ -28,6 +28,10 @@ type Packing struct {
 	CPUUsedPercent, MemoryUsedPercent decimal.Decimal
 	// LimitedBy is the resource that the pods use up first, or "" without pods.
 	LimitedBy string
+
+	// These let a Mix count again.
+	packer *Packer
+	free   amountList
 }
 
 // amountList has an amount for each of a Packer's resources.
@@ -181,20 +185,21 @@ func (p *Packer) Fits(n Node) error {
 	return nil
 }
 
-// Pack says how many such nodes are sure to hold the workload. For a mix of types,
-// pass their Group: it can need more nodes than each type alone. The error is a *Misfit.
+// Pack says how many such nodes are sure to hold the workload. The error is a *Misfit.
 func (p *Packer) Pack(n Node) (Packing, error) {
 	r := p.roomOn(n)
 	if m := p.misfit(r); m != nil {
 		return Packing{}, m
 	}
-	nodes := max(min(p.nodeCount(r.forPods), p.pods), p.minNodes)
+	nodes := max(p.nodeCount(r.forPods), p.minNodes)
 	return Packing{
 		NodeCount:         nodes,
 		PodsPerNode:       divideUp(p.pods, nodes),
 		CPUUsedPercent:    p.usedPercent(milliCPU, r, nodes),
 		MemoryUsedPercent: p.usedPercent(memoryBytes, r, nodes),
 		LimitedBy:         p.scarcest(r.forPods),
+		packer:            p,
+		free:              r.forPods,
 	}, nil
 }
 

@@ -122,7 +122,7 @@ func TestMixOfTypesCanNeedMoreNodesThanEachAlone(t *testing.T) {
 	p := problem{shapes: []figures{{4, 1, 1}, {1, 4, 1}}, counts: []int64{12, 12}}
 	w, littleCPU, littleMemory := p.workload(), figures{12, 48, 99}, figures{48, 12, 99}
 	alone := max(pack(t, w, littleCPU.node()).NodeCount, pack(t, w, littleMemory.node()).NodeCount)
-	mixed := pack(t, w, node.Group([]node.Node{littleCPU.node(), littleMemory.node()})).NodeCount
+	mixed := node.Mix{}.With(pack(t, w, littleCPU.node())).With(pack(t, w, littleMemory.node())).NodeCount()
 	if safe := p.safeNodes(littleCPU, littleMemory); alone >= safe || mixed < safe {
 		t.Errorf("got %d nodes for each type alone and %d for the mix, of which %d are safe", alone, mixed, safe)
 	}

@@ -153,7 +153,7 @@ func TestNoPlacementOnAnyMixOfTypesLeavesAPodWaiting(t *testing.T) {
 				moreCPU, moreMemory := p.room, p.room
 				moreCPU[0] += rapid.Int64Range(0, 30).Draw(t, "more CPU")
 				moreMemory[1] += rapid.Int64Range(0, 30).Draw(t, "more memory")
-				got := pack(t, p.workload(), node.Group([]node.Node{moreCPU.node(), moreMemory.node()})).NodeCount
+				got := node.Mix{}.With(pack(t, p.workload(), moreCPU.node())).With(pack(t, p.workload(), moreMemory.node())).NodeCount()
 				if safe := p.safeNodes(p.room, moreCPU, moreMemory); got < safe {
 					t.Fatalf("%+v needs %d nodes, but got %d", p, safe, got)
 				}

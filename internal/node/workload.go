@@ -33,6 +33,9 @@ type Workload struct {
 	HeadroomPercent decimal.Decimal
 }
 
+// DefaultDaemonSets run on every Linux node of an EKS cluster: aws-node, whose two containers request 25m each, and kube-proxy.
+var DefaultDaemonSets = []Pod{{CPU: resource.MustParse("50m"), Count: 1}, {CPU: resource.MustParse("100m"), Count: 1}}
+
 var acceleratorResources = []string{ResourceNVIDIAGPU, ResourceAMDGPU, ResourceGaudi, ResourceNeuron, ResourceNeuronCore}
 
 // devices are the resources that only some nodes have.
@@ -70,6 +73,9 @@ func (w Workload) AsksForAccelerator() bool {
 
 // AsksForStorage reports whether a pod that is switched on requests ephemeral storage.
 func (w Workload) AsksForStorage() bool { return w.asksFor(ResourceEphemeralStorage) }
+
+// AsksForEFA reports whether a pod that is switched on requests an Elastic Fabric Adapter.
+func (w Workload) AsksForEFA() bool { return w.asksFor(ResourceEFA) }
 
 func (w Workload) asksFor(name string) bool {
 	return slices.ContainsFunc(w.Pods, func(p Pod) bool { return p.Count > 0 && p.request(name) > 0 })

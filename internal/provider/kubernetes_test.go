@@ -41,7 +41,8 @@ func TestAccKubernetes_everySettingReachesTheModel(t *testing.T) {
 		"observed":  {kubernetesObserved("M5D.large", "7800Mi", "") + kubernetesObserved("m5d.large", "7700Mi", ""), "29 1930m 7026Mi 17Gi"},
 		"old_image": {kubernetesObserved("m5d.large", "7800Mi", "") + kubernetesObserved("m5d.large", "7000Mi", `image_id = "ami-old"`), "29 1930m 7126Mi 17Gi"},
 	}
-	bodies := lo.MapValues(cases, func(c [2]string, _ string) string { return kubernetesOn("m5d.large", c[0]) })
+	bodies := lo.MapValues(cases, func(c [2]string, _ string) string { return kubernetesOn("m5d.large", `estimate = "karpenter"; `+c[0]) })
+	bodies["measured"] = kubernetesOn("m5d.large", "")
 	bodies["old_image"] += fmt.Sprintf("image_id = %q", awsfake.LinuxImageID)
 	bodies["custom"] = kubernetesOn("m5d.large", `ami_family = "Custom"`) + fmt.Sprintf("image_id = %q", awsfake.WindowsImageID)
 	bodies["without"] = ""
@@ -52,13 +53,15 @@ func TestAccKubernetes_everySettingReachesTheModel(t *testing.T) {
 		acctest.Equal(t, name, fmt.Sprint(free["pods"], " ", free["cpu"], " ", free["memory"], " ", free["ephemeral-storage"]), c[1])
 	}
 
-	list := run.InstanceTypes("default")
+	list := run.InstanceTypes("measured")
 	own := acctest.Node{EKSAMIType: "AL2023_x86_64_STANDARD"}
 	if err := json.Unmarshal(list.Details["m5d.large"]["kubernetes"], &own); err != nil {
 		t.Fatal(err)
 	}
+	acctest.Equal(t, "a type's own label", own.Labels["karpenter.k8s.aws/instance-family"], "m5d")
+	own.Labels = map[string]string{"kubernetes.io/arch": "amd64", "kubernetes.io/os": "linux", "node.kubernetes.io/instance-type": "m5d.large"}
 	acctest.Equal(t, "a group of one type", *list.Node, own)
-	acctest.Equal(t, "capacity", own.Capacity, map[string]string{"pods": "29", "cpu": "2", "memory": "7577Mi", "ephemeral-storage": "20Gi"})
+	acctest.Equal(t, "capacity", own.Capacity, map[string]string{"pods": "29", "cpu": "2", "memory": "7643Mi", "ephemeral-storage": "20352Mi"})
 	acctest.Equal(t, "a custom image's system", run.InstanceTypes("custom").Node.Labels["kubernetes.io/os"], "windows")
 	acctest.Equal(t, "node without the block", run.InstanceTypes("without").Node, nil)
 }
@@ -69,7 +72,7 @@ func TestAccKubernetes_filtersUnitsAndGroups(t *testing.T) {
 	three := func(settings string) string {
 		return `allowed_instance_types = ["m5.large", "t3.medium", "c5.xlarge"]` + accountBlock("kubernetes", settings)
 	}
-	const small, large = "min_allocatable_memory_gib = 1.3", "min_allocatable_memory_gib = 950"
+	const small, large = "min_allocatable_memory_gib = 1.3", "min_allocatable_memory_gib = 980"
 	const mayBeEmpty = "min_instance_types = 0"
 	cases := map[string]struct {
 		body string
@@ -86,7 +89,7 @@ func TestAccKubernetes_filtersUnitsAndGroups(t *testing.T) {
 		"small":          {kubernetesOn("c6g.medium", small), []string{"c6g.medium"}},
 		"small_observed": {kubernetesOn("c6g.medium", small+kubernetesObserved("c6g.medium", "1750Mi", "")) + mayBeEmpty, []string{}},
 		"large":          {kubernetesOn("i4i.32xlarge", large) + mayBeEmpty, []string{}},
-		"large_observed": {kubernetesOn("i4i.32xlarge", large+kubernetesObserved("i4i.32xlarge", "1000Gi", "")), []string{"i4i.32xlarge"}},
+		"large_observed": {kubernetesOn("i4i.32xlarge", large+kubernetesObserved("i4i.32xlarge", "1010Gi", "")), []string{"i4i.32xlarge"}},
 	}
 	var config string
 	for name, c := range cases {
@@ -98,7 +101,7 @@ func TestAccKubernetes_filtersUnitsAndGroups(t *testing.T) {
 	}
 	group := run.Offerings("group").Node
 	acctest.Equal(t, "the group's pods", group.MaxPods, 17)
-	acctest.Equal(t, "the least of each", group.Allocatable, map[string]string{"pods": "17", "cpu": "1930m", "memory": "3246Mi", "ephemeral-storage": "17Gi"})
+	acctest.Equal(t, "the least of each", group.Allocatable, map[string]string{"pods": "17", "cpu": "1930m", "memory": "3251Mi", "ephemeral-storage": "18132815052"})
 	acctest.Equal(t, "shared labels", lo.PickByKeys(group.Labels, []string{"kubernetes.io/arch", "node.kubernetes.io/instance-type"}), map[string]string{"kubernetes.io/arch": "amd64"})
 	acctest.Equal(t, "weights", lo.Map(run.Offerings("per_pod").Overrides, func(r acctest.Row, _ int) json.Number { return r.Weight }), []json.Number{"17", "58", "29"})
 	acctest.Equal(t, "reason", run.Offerings("exhausted").Explanations["t3.medium"],

@@ -28,7 +28,7 @@ type liveNodeGroup struct {
 
 func liveNodeGroups(r *awsfake.Region) {
 	r.Templates = []awsfake.LaunchTemplate{{ID: "lt-1", Name: "gpu", Versions: []capacity.TemplateVersion{
-		{InstanceType: "g5.xlarge", Volumes: map[string]int64{"/dev/xvda": 100}}, {InstanceType: "m5.large"},
+		{InstanceType: "g5.xlarge", Volumes: map[string]int64{"/dev/xvda": 100}, Launch: capacity.LaunchSettings{CoreCount: 2, ThreadsPerCore: 1}}, {InstanceType: "m5.large"},
 	}}}
 	r.NodeGroups = []capacity.NodeGroup{
 		{
@@ -51,7 +51,7 @@ func TestAccNodeGroup_asKubernetesSeesIt(t *testing.T) {
 	workspace, fake := accountWith(t, "m5.large t3.medium g5.xlarge", liveNodeGroups)
 	run := workspace.Apply(accountExample("data-sources/ec2capacity_node_group/data-source.tf")+accountBlocks("node_group", map[string]string{
 		"plain":    nodeGroupNamed(" main", "batch "),
-		"uncapped": nodeGroupNamed("main", "batch") + accountBlock("kubernetes", "prefix_delegation = true; managed_node_group = false"),
+		"uncapped": nodeGroupNamed("main", "batch") + accountBlock("kubernetes", "prefix_delegation = true; kubelet_max_pods = 200; managed_node_group = false"),
 		"template": nodeGroupNamed("other", "batch"),
 		"retired":  nodeGroupNamed("main", "retired"),
 	})).Succeeded().Warned("node_group.retired", "m1.small is not an instance type of us-east-1")
@@ -68,18 +68,18 @@ func TestAccNodeGroup_asKubernetesSeesIt(t *testing.T) {
 	for key, value := range map[string]string{
 		"label/workload": "batch", "label/eks.amazonaws.com/nodegroup": "batch", "label/eks.amazonaws.com/capacityType": "SPOT",
 		"label/kubernetes.io/arch": "amd64", "label/kubernetes.io/os": "linux", "taint/dedicated": "batch:NoSchedule", "taint/spot": ":PreferNoSchedule",
-		"resources/cpu": "1930m", "resources/memory": "3246Mi", "resources/pods": "17", "resources/ephemeral-storage": "44Gi",
+		"resources/cpu": "1930m", "resources/memory": "3251Mi", "resources/pods": "17", "resources/ephemeral-storage": "47123844300",
 	} {
 		tags[nodeTemplateTag+key] = value
 	}
 	acctest.Equal(t, "tags", plain.Tags, tags)
-	acctest.Equal(t, "pods with prefixes", []int{read("batch").Node.MaxPods, read("uncapped").Node.MaxPods}, []int{110, 242})
+	acctest.Equal(t, "pods with prefixes", []int{read("batch").Node.MaxPods, read("uncapped").Node.MaxPods}, []int{110, 200})
 
 	template := read("template")
 	acctest.Equal(t, "the template's type", template.Types, []string{"g5.xlarge"})
 	acctest.Equal(t, "its version", template.Labels["eks.amazonaws.com/sourceLaunchTemplateVersion"], "1")
-	acctest.Equal(t, "its node", []string{template.Node.Capacity["nvidia.com/gpu"], template.Node.Capacity["ephemeral-storage"], template.Node.EKSAMIType},
-		[]string{"1", "100Gi", "AL2023_x86_64_NVIDIA"})
+	acctest.Equal(t, "its node", []string{template.Node.Capacity["cpu"], template.Node.Capacity["nvidia.com/gpu"], template.Node.Capacity["ephemeral-storage"], template.Node.EKSAMIType},
+		[]string{"2", "1", "102272Mi", "AL2023_x86_64_NVIDIA"})
 	acctest.Equal(t, "tags of a type that is gone", read("retired").Tags, nil)
 	acctest.Equal(t, "look-ups for three groups", fake.Count("DescribeNodegroup"), 3)
 }

@@ -62,7 +62,7 @@ func TestAccWorkload_sizesAGroup(t *testing.T) {
 		acctest.Equal(t, name, fmt.Sprint(*got.NodeCount, got.InstanceTypes), want)
 	}
 	plain := sizedOf(run, "plain")
-	acctest.Equal(t, "sizing", plain.Sizing["m5.12xlarge"], sizing{2, 20, "83.7", "66.5", "cpu", "4.608"})
+	acctest.Equal(t, "sizing", plain.Sizing["m5.12xlarge"], sizing{2, 20, "84", "66.5", "cpu", "4.608"})
 	acctest.Equal(t, "with DaemonSets", sizedOf(run, "daemonset").Sizing["m5.12xlarge"].CPU, "87.8")
 	acctest.Equal(t, "summary", strings.Fields(strings.Split(plain.Summary, "\n")[1])[6:], []string{"2", "20", "84%", "67%", "4.60800", "3363.84"})
 	// Forty nodes at a mean of 0.48, against 4.608.
@@ -85,7 +85,7 @@ func TestAccWorkload_furtherTypesAreCheapAtTheGroupsSize(t *testing.T) {
 	acctest.Equal(t, "with one large node free", run.Offerings("committed").InstanceTypes, []string{"m6a.xlarge", "m6i.xlarge"})
 	acctest.Equal(t, "the repair", fmt.Sprint(*sizedOf(run, "it").NodeCount, run.Offerings("it").InstanceTypes), "40 [m6a.xlarge m6i.xlarge]")
 
-	workspace.Plan(offeringsByName(map[string]string{"it": "min_instance_types = 2" + running("", fortyPods)})).
+	workspace.Plan(offeringsByName(map[string]string{"it": "min_instance_types = 2" + running("min_nodes = 1", fortyPods)})).
 		FailedWith("only these match: m6a.24xlarge", "m6a.xlarge needs 40", "Raise min_nodes")
 }
 
@@ -106,7 +106,7 @@ func TestAccWorkload_sizesAnAdoptedNodeGroupAsItIs(t *testing.T) {
 		"both": `architectures = ["x86_64", "arm64"]` + running("", small) + adopting("own"), "diskless": running("", stored) + adopting("later"),
 		"computed": running("", `cpu = 1.1 * 1.5; memory = "${1.2 * 3}Gi"; count = 10`),
 	})).Succeeded().Warned("offerings.diskless", "is sized for the default disk")
-	for name, want := range map[string]int{"capped": 4, "both": 4, "new": 4, "uncapped": 2, "disk": 3, "template": 3, "stated": 40, "computed": 2} {
+	for name, want := range map[string]int{"capped": 5, "both": 5, "new": 5, "uncapped": 2, "disk": 3, "template": 3, "stated": 40, "computed": 2} {
 		acctest.Equal(t, name, *sizedOf(run, name).NodeCount, want)
 	}
 
@@ -142,7 +142,7 @@ func TestAccWorkload_podThatFitsNothing(t *testing.T) {
 		"storage":   running("", `ephemeral_storage = "100Gi"`),
 		"daemonset": "max_vcpus = 2" + running(accountBlock("daemonset", `cpu = "1"; count = 3`)),
 	})).
-		FailedWith("offerings.cpu", "No instance type has room for pod[1]", "for cpu is 12", "is 7910m").
+		FailedWith("offerings.cpu", "No instance type has room for pod[1]", "for cpu is 12", "is 7760m").
 		FailedWith("offerings.storage", "pod[0]", "ephemeral-storage is 100Gi", "root_volume_gib").
 		FailedWith("offerings.daemonset", "the daemonset blocks", "for cpu is 3", "is 1930m")
 }

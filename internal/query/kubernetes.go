@@ -78,10 +78,11 @@ func nodeSettingsArguments(choosing bool) []argument[node.Settings] {
 			lo.Ternary(choosing, "Types that it cannot run are rejected; `Custom` rejects none. Default: `AL2023`.", "Default: that of the group's AMI type."),
 			func(s s) *node.AMIFamily { return &s.AMIFamily }),
 		argumentOf("managed_node_group", trueOrFalse.or(!choosing), "Apply EKS's caps of 110 and 250 pods. "+lo.Ternary(choosing,
-			"Also refuses mixed architectures, spot mixed with other capacity types, and a `limit` over 20. Default: false, unless a `pod` block sizes a node group that `keep` adopts.",
+			"Also refuses mixed architectures, spot mixed with other capacity types, and a `limit` over 20. Default: true for a node group that `keep` names. "+
+				"Otherwise only a `pod` block keeps to the caps, unless `kubelet_max_pods` is set.",
 			"They never apply to a group whose launch template names an image. Default: true."), func(s s) *bool { return &s.ManagedNodeGroup }),
-		argumentOf("estimate", textOf(node.Estimates.Parse), "`karpenter`: Karpenter's figures. `measured`: figures fitted to real nodes, and meant never to exceed them. "+
-			lo.Ternary(choosing, "Default: `measured` with a `pod` block, else `karpenter`.", "Default: `karpenter`."), func(s s) *node.Estimate { return &s.Estimate }),
+		argumentOf("estimate", textOf(node.Estimates.Parse), "`karpenter`: Karpenter's figures. `measured`: figures fitted to real nodes, and meant never to exceed them. Default: `measured`.",
+			func(s s) *node.Estimate { return &s.Estimate }),
 		argumentOf("kubelet_max_pods", wholeFrom[int64](1), "The kubelet's `maxPods`. Default: what the type's network interfaces allow, or 110 on Windows.",
 			func(s s) *int64 { return &s.KubeletMaxPods }),
 		argumentOf("pods_per_core", wholeFrom[int64](0), "The kubelet's `podsPerCore`, which Bottlerocket ignores. Default: 0, no limit.", func(s s) *int64 { return &s.PodsPerCore }),

@@ -1,8 +1,6 @@
 package query
 
 import (
-	"cmp"
-
 	"github.com/samber/lo"
 	"github.com/shopspring/decimal"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -29,8 +27,9 @@ func workloadArguments() []argument[node.Workload] {
 	return []argument[node.Workload]{
 		argumentOf("pod", pods(true), "Pods of one shape. A type must fit every shape, and `ec2capacity_offerings` ranks types by the cost of the whole nodes that hold them all. "+
 			"It conflicts with `capacity_unit` and `target_capacity`. A block that names nothing is ignored.", func(w w) *[]node.Pod { return &w.Pods }),
-		argumentOf("daemonset", pods(false), "Pods that run on every node, each taking a pod slot. None is assumed.", func(w w) *[]node.Pod { return &w.DaemonSets }),
-		argumentOf("min_nodes", wholeFrom[int64](1), "Fewest nodes to have, with a `pod` block. Default: 1.", func(w w) *int64 { return &w.MinNodes }),
+		argumentOf("daemonset", pods(false), "Pods that run on every node, each taking a pod slot. `count = 0` means none. "+
+			"Default: with a `pod` block on Linux, `aws-node` and `kube-proxy`, which request 150m together.", func(w w) *[]node.Pod { return &w.DaemonSets }),
+		argumentOf("min_nodes", wholeFrom[int64](1), "Fewest nodes to have, with a `pod` block. Default: one for each zone given, and at least 2, but no more than there are pods.", func(w w) *int64 { return &w.MinNodes }),
 		argumentOf("headroom_percent", orZero(percentage), "Share of each node's allocatable CPU and memory that the `pod` blocks leave free; under 100. Default: 0.",
 			func(w w) *decimal.Decimal { return &w.HeadroomPercent }),
 	}
@@ -47,7 +46,7 @@ func podArguments(withResources bool) Arguments[podBlock] {
 	}
 	if withResources {
 		arguments = append(arguments, argumentWith("resources", entriesOf(anyString, node.ParseExtended),
-			"Each one's other requests, such as `{ \"nvidia.com/gpu\" = 1 }`. Asking for an accelerator brings in the accelerated types. Default: none.",
+			"Each one's other requests, such as `{ \"nvidia.com/gpu\" = 1 }`. Asking for an accelerator brings in the accelerated types. Huge pages count as memory. Default: none.",
 			func(p p, resources map[string]resource.Quantity) { p.Extended = resources }))
 	}
 	return Arguments[podBlock]{arguments, func(b block, p p) {
@@ -61,9 +60,6 @@ func podArguments(withResources bool) Arguments[podBlock] {
 
 func checkWorkload(b block, k *Kubernetes) {
 	k.ManagedIsSet = b.set("managed_node_group")
-	if k.HasPods() {
-		k.Estimate = cmp.Or(k.Estimate, node.Measured)
-	}
 	if k.Workload.HeadroomPercent.Equal(decimal.NewFromInt(100)) {
 		b.refuse("headroom_percent", "it must be under 100, or no pod could run")
 	} else if k.HasPods() || len(k.Workload.DaemonSets) > 0 {

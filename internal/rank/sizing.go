@@ -39,7 +39,7 @@ func sizeOf(t *Type, c *resolve.Criteria) (Size, filter.Rejection) {
 	var units decimal.Decimal
 	switch {
 	case c.Nodes.HasPods():
-		packing, err := c.Nodes.Packer.Pack(*t.Node)
+		packing, err := c.Nodes.Pack(*t.Node)
 		if err != nil {
 			return Size{}, rejectAt(stepWeight, "pod", err.Error())
 		}

@@ -135,7 +135,7 @@ func settle(q *query.Offerings, facts Facts) (*Criteria, error) {
 		return nil, err
 	}
 	if c.Nodes != nil {
-		c.Warnings = append(c.Warnings, c.Nodes.Warnings()...)
+		c.Warnings = append(c.Warnings, c.Nodes.warnings(deployed.Name)...)
 	}
 	asked := intentOf(q, facts)
 	c.Sizing = sizingOf(q, deployed, facts.Catalog)

@@ -3,6 +3,7 @@ package resolve
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/samber/lo"
 	"github.com/shopspring/decimal"
@@ -12,13 +13,23 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
+// FallsShort is the kind of warning for a deployed type that only a default of the kubernetes block would rule out.
+const FallsShort capacity.WarningKind = "falls_short"
+
 // Nodes is how instance types become Kubernetes nodes.
 type Nodes struct {
 	query.Kubernetes
 	// ForNodeGroup is set if the user has said that the types are for an EKS managed node group, which then limits the list.
 	ForNodeGroup bool
-	// Node returns the node that a type would make.
-	Node func(*capacity.InstanceType) (node.Node, error)
+
+	model func(*capacity.InstanceType) (node.Node, error)
+	// The defaults err towards smaller nodes, which suits a type that is to come in, but must not
+	// replace one that runs. So a deployed type also passes if it does under the generous settings.
+	deployed []*capacity.InstanceType
+	generous *Nodes
+	// ownDaemonSets is Packer without the default DaemonSets.
+	ownDaemonSets *node.Packer
+	promisesEFA   bool
 }
 
 // HasPods reports whether there are pods to size a group by.
@@ -32,7 +43,7 @@ func nodesOf(q *query.Offerings, deployed *capacity.Deployed, c *Criteria) (*Nod
 	if q.Kubernetes == nil {
 		return nil, nil
 	}
-	k := &Nodes{Kubernetes: *q.Kubernetes, ForNodeGroup: q.ManagedNodeGroup()}
+	k := &Nodes{Kubernetes: *q.Kubernetes, ForNodeGroup: q.ManagedNodeGroup(), deployed: deployed.TypesIn(c.Catalog), ownDaemonSets: q.Kubernetes.Packer}
 	suitsPlatform := func(family node.AMIFamily) bool {
 		return family == node.Custom || (family == node.Windows) == (c.Platform == capacity.Windows)
 	}
@@ -43,21 +54,88 @@ func nodesOf(q *query.Offerings, deployed *capacity.Deployed, c *Criteria) (*Nod
 		return nil, capacity.InvalidArgument("kubernetes.ami_family", "ami_family is %s, but platform, image_id or a requirement asks for %s. "+
 			"Set ami_family to a family of that system, or to Custom.", cmp.Or(k.AMIFamily, node.AL2023), c.Platform)
 	}
+	// EKS's caps apply before the group exists too, or the plan after the first apply would differ.
+	managed := k.ManagedNodeGroup || (!k.ManagedIsSet && lo.FromPtr(q.Keep).Kind == capacity.NodeGroupKind)
 	if k.HasPods() {
-		k.RootVolumeGiB = cmp.Or(k.RootVolumeGiB, deployed.DataVolumeGiB)
-		// EKS's caps on pods apply before the group exists too, or its first plan would count too few nodes.
-		k.ManagedNodeGroup = k.ManagedNodeGroup || (!k.ManagedIsSet && lo.FromPtr(q.Keep).Kind == capacity.NodeGroupKind)
+		k.RootVolumeGiB, k.Estimate, k.ManagedNodeGroup = cmp.Or(k.RootVolumeGiB, deployed.DataVolumeGiB), cmp.Or(k.Estimate, node.Measured), managed
 	}
+	k.generous = new(*k)
+	k.generous.Estimate = cmp.Or(k.Estimate, node.Karpenter)
+	k.generous.model = modelOf(k.generous.Settings, c)
+
+	k.Estimate, k.ManagedNodeGroup = cmp.Or(k.Estimate, node.Measured), managed
+	k.CapPods = k.HasPods() && !k.ManagedIsSet && k.KubeletMaxPods == 0
+	k.promisesEFA = k.Launch != nil || k.Workload.AsksForEFA() || slices.Contains(q.Filters[query.FilterRequiredFeatures].Words, string(capacity.EFA))
+	k.model = modelOf(k.Settings, c)
+	return k, k.settleWorkload(zonesGiven(q, c.Place), c.Platform)
+}
+
+func modelOf(settings node.Settings, c *Criteria) func(*capacity.InstanceType) (node.Node, error) {
 	model := oncePerType(func(t *capacity.InstanceType) lo.Tuple2[node.Node, error] {
-		modelled, err := k.Model(t)
-		if k.AMIFamily == node.Custom {
+		modelled, err := settings.Model(t)
+		if settings.AMIFamily == node.Custom {
 			// A custom image can be of either system, which only the platform tells.
 			modelled.Labels = c.Labels(t)
 		}
 		return lo.T2(modelled, err)
 	})
-	k.Node = func(t *capacity.InstanceType) (node.Node, error) { return model(t).Unpack() }
-	return k, nil
+	return func(t *capacity.InstanceType) (node.Node, error) { return model(t).Unpack() }
+}
+
+// Node returns the node that a type would make. A deployed type gets its generous node if only that one can be sized.
+func (k *Nodes) Node(t *capacity.InstanceType) (node.Node, error) {
+	usable := func(n node.Node, err error) bool {
+		return err == nil && (!k.HasPods() || k.ownDaemonSets.Fits(n) == nil)
+	}
+	if slices.Contains(k.deployed, t) && !usable(k.model(t)) && usable(k.generous.model(t)) {
+		return k.generous.model(t)
+	}
+	return k.model(t)
+}
+
+// zonesGiven leaves out a deployed group's own zones, which the plan that creates it cannot know.
+func zonesGiven(q *query.Offerings, place Place) int64 {
+	if q.Place.Given() || q.Requirements.Mention(node.LabelZone) || q.Requirements.Mention(node.LabelZoneID) {
+		return int64(len(place.Zones))
+	}
+	return 0
+}
+
+// settleWorkload adds the defaults of min_nodes and daemonset.
+func (k *Nodes) settleWorkload(zones int64, platform capacity.Platform) (err error) {
+	if !k.HasPods() {
+		return nil
+	}
+	w := &k.Workload
+	w.MinNodes = cmp.Or(w.MinNodes, min(max(zones, 2), lo.SumBy(w.Pods, func(p node.Pod) int64 { return p.Count })))
+	if k.ownDaemonSets, err = node.NewPacker(*w); err != nil {
+		return err
+	}
+	// On Windows, the CNI and kube-proxy are services of the host.
+	if len(w.DaemonSets) == 0 && platform != capacity.Windows {
+		w.DaemonSets = node.DefaultDaemonSets
+	}
+	k.Packer, err = node.NewPacker(*w)
+	return err
+}
+
+// Pack says how the pods sit on a node. A deployed type may have room for them only without the default DaemonSets.
+func (k *Nodes) Pack(n node.Node) (node.Packing, error) {
+	if packing, err := k.Packer.Pack(n); err == nil {
+		return packing, nil
+	}
+	return k.ownDaemonSets.Pack(n)
+}
+
+// Group returns what a pod can count on in a group of such nodes. An EFA takes an interface
+// in the launch template, so without a template to read, there is none unless one is asked for.
+func (k *Nodes) Group(nodes []node.Node) node.Node {
+	group := node.Group(nodes)
+	if !k.promisesEFA {
+		delete(group.Capacity, node.ResourceEFA)
+		delete(group.Allocatable, node.ResourceEFA)
+	}
+	return group
 }
 
 // rules keep the types that make a node, and one that is large enough.
@@ -65,12 +143,35 @@ func (k *Nodes) rules() []Rule {
 	if k == nil {
 		return nil
 	}
+	return lo.ZipBy2(k.sizeRules(), k.generous.sizeRules(), func(safe, generous Rule) Rule {
+		return Rule{safe.Argument, safe.Source, func(t *capacity.InstanceType) string {
+			if slices.Contains(k.deployed, t) && generous.WhyNot(t) == "" {
+				return ""
+			}
+			return safe.WhyNot(t)
+		}}
+	})
+}
+
+// warnings name what is likely to be a mistake, and what a deployed type lacks though it passes.
+func (k *Nodes) warnings(object string) []capacity.Warning {
+	warnings := k.Warnings()
+	for _, t := range passing(k.rules(), k.deployed) {
+		if rule, fails := lo.Find(k.sizeRules(), func(r Rule) bool { return r.WhyNot(t) != "" }); fails {
+			warnings = append(warnings, FallsShort.Warn(fmt.Sprintf("%s of %s falls short of %s", t.Name, cmp.Or(object, "the deployed list"), rule.Argument),
+				"As a real node, it %s. That comes from a default or from its launch template, so it is not ruled out. To replace it, add it to excluded_instance_types.", rule.WhyNot(t)))
+		}
+	}
+	return warnings
+}
+
+func (k *Nodes) sizeRules() []Rule {
 	atLeast := func(argument, reason string, passes func(node.Node) bool) Rule {
 		return Rule{argument, FromArgument, func(t *capacity.InstanceType) string {
-			modelled, _ := k.Node(t)
-			if k.Packer != nil {
+			modelled, _ := k.model(t)
+			if k.ownDaemonSets != nil {
 				var err error
-				if modelled, err = k.Packer.AfterDaemonSets(modelled); err != nil {
+				if modelled, err = k.ownDaemonSets.AfterDaemonSets(modelled); err != nil {
 					// The last rule rejects it, with the real cause.
 					return ""
 				}
@@ -80,7 +181,7 @@ func (k *Nodes) rules() []Rule {
 	}
 	return []Rule{
 		{"kubernetes", FromArgument, func(t *capacity.InstanceType) string {
-			_, err := k.Node(t)
+			_, err := k.model(t)
 			return reasonOf(err)
 		}},
 		atLeast("min_pods", fmt.Sprintf("runs fewer than %d pods", k.MinPods), func(n node.Node) bool { return n.MaxPods >= k.MinPods }),
@@ -96,7 +197,7 @@ func (k *Nodes) rules() []Rule {
 			if k.Packer == nil {
 				return ""
 			}
-			modelled, _ := k.Node(t)
+			modelled, _ := k.model(t)
 			return reasonOf(k.Packer.Fits(modelled))
 		}},
 	}

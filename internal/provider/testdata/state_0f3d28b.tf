@@ -6,6 +6,9 @@ data "ec2capacity_offerings" "web" {
 
   kubernetes {
     kubelet_max_pods = 20
+
+    # The upgrade step that keeps the figures of this state.
+    estimate = "karpenter"
   }
 
   keep {

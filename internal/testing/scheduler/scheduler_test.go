@@ -99,7 +99,7 @@ var mixes = []struct {
 
 // fullest returns the most pods of a mix that are sized at so many nodes. With
 // fewer, rounding up to whole nodes would hide a count that is too low.
-func fullest(t *testing.T, mix []node.Pod, n node.Node, nodes int64) []node.Pod {
+func fullest(t *testing.T, mix []node.Pod, kinds []node.Node, nodes int64) []node.Pod {
 	t.Helper()
 	scaled := func(percent int) []node.Pod {
 		return lo.Map(mix, func(p node.Pod, _ int) node.Pod {
@@ -109,7 +109,7 @@ func fullest(t *testing.T, mix []node.Pod, n node.Node, nodes int64) []node.Pod 
 	}
 	return scaled(sort.Search(1000, func(percent int) bool {
 		w := node.Workload{Pods: scaled(percent + 1), DaemonSets: daemonSets}
-		return pack(t, w, n).NodeCount > nodes
+		return lo.Reduce(kinds, func(m node.Mix, n node.Node, _ int) node.Mix { return m.With(pack(t, w, n)) }, node.Mix{}).NodeCount() > nodes
 	}))
 }
 
@@ -139,7 +139,7 @@ func TestMixedShapesAndTypesFitNodeCount(t *testing.T) {
 		for _, mix := range mixes {
 			t.Run(strings.Join(group.types, "+")+"/"+mix.name, func(t *testing.T) {
 				pending := func(nodes int64, arrange func([]node.Pod)) int {
-					pods := oneByOne(fullest(t, mix.pods, node.Group(kinds), group.nodes))
+					pods := oneByOne(fullest(t, mix.pods, kinds, group.nodes))
 					arrange(pods)
 					return c.pending(t, inTurn(nodes, kinds...), daemonSets, pods)
 				}
