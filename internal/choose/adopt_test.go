@@ -153,7 +153,7 @@ func TestKeep_onRepair(t *testing.T) {
 	w := keepHolding(capacity.AutoScalingGroupKind, held)
 	w.keep.OnRepair, w.keep.SwitchAtSavingsPercent = query.RefuseRepair, keepNumber(0)
 	_, err := w.plan()
-	if _, ok := errors.AsType[*choose.RepairError](err); !ok || !strings.Contains(wording.Error(err, 0).Detail, "m4.large left") {
+	if _, ok := errors.AsType[*choose.RepairError](err); !ok || !strings.Contains(wording.Face{}.Error(err).Detail, "m4.large left") {
 		t.Errorf("want the repair refused, although a switch would hide it, got: %v", err)
 	}
 }

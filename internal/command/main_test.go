@@ -65,7 +65,7 @@ func (p *process) expect(status int, text string, fragments []string) *process {
 			p.t.Errorf("%q: want %q in:\n%s", p.Args[1:], fragment, text)
 		}
 	}
-	if all := p.stdout.String() + p.stderr.String(); strings.ContainsAny(all, "\x1b\r") || strings.Contains(all, "made-up-secret") {
+	if all := p.stdout.String() + p.stderr.String(); strings.ContainsAny(all, "\x1b\r\u009b\u202e") || strings.Contains(all, "made-up-secret") {
 		p.t.Errorf("%q wrote a terminal code or a secret to a pipe:\n%q", p.Args[1:], all)
 	}
 	return p

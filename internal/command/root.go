@@ -58,7 +58,7 @@ func newRoot(env Environment) *cobra.Command {
 Credentials and the default region are found as the AWS CLI finds them. This program is also the
 Terraform provider; with -debug alone, it serves the provider for a debugger.`,
 		Example: `  # The cheapest types of 8 vCPUs, with no AWS account
-  ec2capacity select --offline --min-vcpus 8
+  ec2capacity select --offline --region us-east-1 --min-vcpus 8
 
   # What could be swapped for something cheaper that is no worse
   ec2capacity savings --regions us-east-1,eu-west-1
@@ -72,7 +72,7 @@ Terraform provider; with -debug alone, it serves the provider for a debugger.`,
 	root.SetOut(env.Stdout)
 	root.SetErr(env.Stderr)
 	root.SetFlagErrorFunc(suggestFlag)
-	root.AddCommand(newSnapshot(env))
+	root.AddCommand(newSelect(env), newSnapshot(env))
 	root.InitDefaultCompletionCmd()
 	for _, command := range root.Commands() {
 		if command.HasSubCommands() {

@@ -49,11 +49,14 @@ That list has no spot prices.`,
 				return err
 			}
 			if err := job.run(command.Context(), env); err != nil {
+				if _, fromAWS := errors.AsType[*inventory.FetchError](err); fromAWS {
+					err = explain(command, job.timeout, err)
+				}
 				return failure{fmt.Errorf("%w\n%s was not changed", err, job.out)}
 			}
 			return nil
 		},
-	}, map[string]string{"regions": "region"})
+	}, map[string]string{"regions": "region", "read-timeout": "timeout"})
 	flags := command.Flags()
 	flags.StringSliceVar(&given.regions, "region", nil, "a `region` to record; repeat it, or separate with commas")
 	flags.StringVar(&given.out, "out", "", "the `file` to write: JSON, packed if the name ends in .gz")
@@ -68,6 +71,11 @@ That list has no spot prices.`,
 	offer(command, "platform", wordsOf(capacity.Platforms))
 	offer(command, "tenancy", wordsOf(capacity.Tenancies))
 	return command
+}
+
+func knownTypes() []string {
+	types, _ := inventory.BuiltInTypes()
+	return capacity.Names(types)
 }
 
 func knownRegions() []string {
@@ -200,23 +208,7 @@ func (j snapshotJob) fromAccount(ctx context.Context, env Environment) ([]snapsh
 			sources = lo.Union(sources, builtIn.Sources())
 		}
 		defer env.spin("  Calling AWS")()
-		recorded, err := core.Region(name).Record(ctx, j.platforms, j.tenancies)
-		return recorded, adviseOnRecording(err)
+		return core.Region(name).Record(ctx, j.platforms, j.tenancies)
 	})
 	return sources, regions, err
-}
-
-func adviseOnRecording(err error) error {
-	call, called := errors.AsType[*awsapi.Error](err)
-	switch {
-	case !called || errors.Is(err, context.DeadlineExceeded):
-		return err
-	case call.Failure == awsapi.NoCredentials:
-		return fmt.Errorf("%w\nThere are no working AWS credentials: give --profile, or set the AWS environment variables. snapshot --public needs none", err)
-	case call.Failure == awsapi.BadCredentials:
-		return fmt.Errorf("%w\nAWS answers so for expired credentials, and for a region that is not enabled: check that the account has opted in to %s", err, call.Region)
-	case call.Action == "pricing:GetProducts":
-		return fmt.Errorf("%w\n--pricing-region calls the Pricing API in another region, and --public does without it", err)
-	}
-	return err
 }

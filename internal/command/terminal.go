@@ -4,33 +4,20 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/wording"
 )
 
 // say writes a line for the person, on standard error, so that standard output holds only the answer.
 func (e Environment) say(format string, values ...any) {
 	for line := range strings.SplitSeq(fmt.Sprintf(format, values...), "\n") {
-		_, _ = fmt.Fprintln(e.Stderr, visible(strings.ReplaceAll(line, "\t", "  ")))
+		_, _ = fmt.Fprintln(e.Stderr, wording.Visible(strings.ReplaceAll(line, "\t", "  ")))
 	}
-}
-
-// visible spells out the characters that a terminal would obey, or that would reorder or break a line.
-func visible(text string) string {
-	var safe strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	return safe.String()
 }
 
 func isTerminal(stream io.Writer) bool {

@@ -70,6 +70,6 @@ func staleWarnings(region *inventory.Region, snapshot string, recordedAt time.Ti
 		return nil
 	}
 	return []capacity.Warning{OldPrices.Warn("The recorded prices for "+region.Name()+" are old",
-		"The prices for %s in %s date from %s, %d days ago. Record new ones with `terraform-provider-ec2capacity snapshot`, and name the file in snapshot_file.",
+		"The prices for %s in %s date from %s, %d days ago. Record new ones with `ec2capacity snapshot --public`, or without --public from your account, and name the file in snapshot_file.",
 		region.Name(), snapshot, recordedAt.Format(time.DateOnly), int(age.Hours()/24))}
 }

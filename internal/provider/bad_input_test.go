@@ -137,9 +137,9 @@ data "ec2capacity_instance_types" "sold_elsewhere" { excluded_instance_types = [
 
 func TestAccBadInput_offline(t *testing.T) {
 	t.Parallel()
-	const howToGetOne = "terraform-provider-ec2capacity snapshot --region"
+	const howToGetOne = "ec2capacity snapshot --public --region"
 	expectErrors(t, acctest.New(t, acctest.Offline).Plan, []badBlock{
-		{`capacity_types = ["on-demand", "spot"]`, []string{"has no linux spot prices for us-east-1", howToGetOne}},
+		{`capacity_types = ["on-demand", "spot"]`, []string{"has no linux spot prices for us-east-1", "ec2capacity snapshot --region"}},
 		{`region = "eu-west-1"`, []string{"has no linux on-demand prices at default tenancy for eu-west-1", howToGetOne}},
 		{`allowed_instance_types = ["m5.metal"]`, []string{"has no on-demand price (m5.metal)", howToGetOne}},
 		{`region = "us-gov-west-1"`, []string{"has no instance types or zones for us-gov-west-1"}},

@@ -80,7 +80,7 @@ func (d *dataSource[Query, Answer]) Read(ctx context.Context, req datasource.Rea
 
 	answer, err := d.Ask(ctx, d.run, region, q)
 	if err != nil {
-		resp.Diagnostics.Append(diagnosticOf(wording.Error(err, d.run.ReadTimeout)))
+		resp.Diagnostics.Append(diagnosticOf(wording.Face{ReadTimeout: d.run.ReadTimeout}.Error(err)))
 		return
 	}
 	if d.Warnings != nil {

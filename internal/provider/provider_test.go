@@ -74,7 +74,7 @@ func TestAccProvider_readsNothingUnlessItMay(t *testing.T) {
 	acctest.New(t, acctest.Provider(fake, "profile = terraform_data.later.id")).
 		Plan("resource \"terraform_data\" \"later\" {}\n"+anyOfferings).FailedWith("not known yet", "profile")
 	acctest.New(t, "provider \"ec2capacity\" {\nregion = \"us-east-1\"\n"+acctest.Endpoints(fake)+"\n}").
-		Plan(anyOfferings).FailedWith("no working AWS credentials", "offline = true")
+		Plan(anyOfferings).FailedWith("no working AWS credentials", "offline = true", "snapshot --public")
 	acctest.Equal(t, "requests", fake.Count(), 0)
 
 	acctest.New(t, acctest.Provider(fake, `allowed_account_ids = ["999999999999"]`)).

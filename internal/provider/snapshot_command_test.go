@@ -112,7 +112,7 @@ func TestAccSnapshot_regionThatIsNotEnabled(t *testing.T) {
 	fake := snapshotFake(t, "ap-east-1")
 	fake.Update("ap-east-1", func(r *awsfake.Region) { r.Disabled = true })
 	process, _, stderr := snapshotProcess(t, fake, "snapshot", "--region", "ap-east-1", "--out", filepath.Join(t.TempDir(), "a.json"))
-	if err := process.Run(); err == nil || !strings.Contains(stderr.String(), "has opted in to ap-east-1") {
+	if err := process.Run(); err == nil || !strings.Contains(stderr.String(), "is enabled for the account") {
 		t.Errorf("got %v\n%s", err, stderr)
 	}
 }

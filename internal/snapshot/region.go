@@ -27,11 +27,21 @@ func decode[T any](text jsontext.Value) (T, error) {
 	return value, describeJSONError(err)
 }
 
+// NoRegionError is a region that a snapshot does not hold.
+type NoRegionError struct {
+	file   *File
+	region string
+}
+
+func (e *NoRegionError) Error() string {
+	return fmt.Sprintf("%s has no region %s; it has: %s", e.file.Name, e.region, strings.Join(e.file.Regions(), ", "))
+}
+
 // Region decodes one region.
 func (f *File) Region(name string) (*Region, error) {
 	text, ok := f.content.Regions[name]
 	if !ok {
-		return nil, fmt.Errorf("%s has no region %s; it has: %s", f.Name, name, strings.Join(f.Regions(), ", "))
+		return nil, &NoRegionError{f, name}
 	}
 	region, err := f.decodeRegion(name, text)
 	if err != nil {

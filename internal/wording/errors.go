@@ -21,16 +21,28 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
+// Face is where an error is shown, which decides what it can advise.
+type Face struct {
+	ReadTimeout time.Duration
+	// HasFlag reports whether a command has a flag for an argument. It is nil for the provider.
+	HasFlag func(argument string) bool
+}
+
+// advise returns some advice if the face takes the argument that it needs.
+func (f Face) advise(argument, advice string) string {
+	return lo.Ternary(f.HasFlag == nil || f.HasFlag(argument), advice, "")
+}
+
 // Error words a failed read: what went wrong, on which argument, and what to do.
-func Error(err error, timeout time.Duration) query.Problem {
+func (f Face) Error(err error) query.Problem {
 	if errors.Is(err, context.Canceled) {
 		return errorOn("", "The read was cancelled", "The run was interrupted.")
 	}
-	if problem, ok := errorAcrossRegions(err, timeout); ok {
+	if problem, ok := f.errorAcrossRegions(err); ok {
 		return problem
 	}
 	if tooFew, ok := errors.AsType[*choose.TooFewError](err); ok {
-		return errorOn(tooFew.Argument, "Too few instance types match", describeTooFew(tooFew))
+		return errorOn(tooFew.Argument, "Too few instance types match", f.describeTooFew(tooFew))
 	}
 	if repair, ok := errors.AsType[*choose.RepairError](err); ok {
 		return errorOn("keep.on_repair", title(repair.Object)+" needs a repair: "+gist(repair.Change), paragraphs(`on_repair is "error", and the arguments or AWS do not permit what is deployed. A repair would be this:`+"\n"+describeChange(repair.Change),
@@ -43,10 +55,10 @@ func Error(err error, timeout time.Duration) query.Problem {
 		return errorOn(wrong.Argument, "Invalid "+wrong.Argument, wrong.Message)
 	}
 	if failed, ok := errors.AsType[*inventory.FetchError](err); ok {
-		return errorOn(failed.Argument, "Cannot read "+string(failed.What), describeFetch(failed, timeout))
+		return errorOn(failed.Argument, "Cannot read "+string(failed.What), f.describeFetch(failed))
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		return errorOn("", "The read timed out", fmt.Sprintf("It took longer than read_timeout, which is %s.", timeout))
+		return errorOn("", "The read timed out", fmt.Sprintf("It took longer than read_timeout, which is %s.", f.ReadTimeout))
 	}
 	return errorOn("", "The read failed", capacity.Sentence(err.Error()))
 }
@@ -55,7 +67,7 @@ func errorOn(argument, title, detail string) query.Problem {
 	return query.Problem{Path: query.PathOf(argument), Title: title, Detail: detail}
 }
 
-func describeTooFew(e *choose.TooFewError) string {
+func (f Face) describeTooFew(e *choose.TooFewError) string {
 	funnel := []string{fmt.Sprintf("Of the %d types in %s, these were rejected:", e.Considered, e.Region)}
 	for _, row := range e.Rejected {
 		funnel = append(funnel, fmt.Sprintf("  %5d  %s (%s)", row.Count, row.Cause, strings.Join(row.Examples, ", ")))
@@ -63,8 +75,8 @@ func describeTooFew(e *choose.TooFewError) string {
 	explanations := lo.Map(slices.Sorted(maps.Keys(e.Explanations)), func(name string, _ int) string { return "  " + name + ": " + e.Explanations[name] })
 	return paragraphs(
 		e.Message, lo.Ternary(len(e.Rejected) > 0, strings.Join(funnel, "\n"), ""), strings.Join(explanations, "\n"),
-		lo.Ternary(e.Unrecorded, recordAdvice(e.Region), ""),
-		"If this stops a destroy, `terraform destroy -refresh=false` skips data sources.",
+		lo.Ternary(e.Unrecorded, recordAdvice(e.Region, true), ""),
+		lo.Ternary(f.HasFlag == nil, "If this stops a destroy, `terraform destroy -refresh=false` skips data sources.", ""),
 	)
 }
 

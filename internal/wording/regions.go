@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/samber/lo"
 
@@ -17,9 +16,9 @@ import (
 )
 
 // errorAcrossRegions words the failures that only questions across regions have.
-func errorAcrossRegions(err error, timeout time.Duration) (query.Problem, bool) {
+func (f Face) errorAcrossRegions(err error) (query.Problem, bool) {
 	if unreadable, ok := errors.AsType[*engine.UnreadableRegionsError](err); ok {
-		return describeUnreadable(unreadable, timeout), true
+		return f.describeUnreadable(unreadable), true
 	}
 	if word, ok := errors.AsType[*engine.UnknownWordError](err); ok {
 		unread := lo.Map(word.Unread, func(u engine.UnreadableRegion, _ int) string {
@@ -84,10 +83,10 @@ func notEnabled(regions []string) map[string]string {
 }
 
 // describeUnreadable names every region, and explains the first failure in full.
-func describeUnreadable(e *engine.UnreadableRegionsError, timeout time.Duration) query.Problem {
+func (f Face) describeUnreadable(e *engine.UnreadableRegionsError) query.Problem {
 	explanation := "Opt in to such a region in the account's settings, or leave it out of regions."
 	if first, failed := lo.Find(e.Regions, func(u engine.UnreadableRegion) bool { return u.Err != nil }); failed {
-		explanation = Error(first.Err, timeout).Detail
+		explanation = f.Error(first.Err).Detail
 	}
 	heading := "Cannot read " + lo.Ternary(len(e.Regions) == 1, e.Regions[0].Region, fmt.Sprintf("%d regions", len(e.Regions)))
 	return errorOn("", heading, paragraphs(strings.TrimSuffix(groupedByReason(whyUnread(e.Regions)), "\n"), explanation,

@@ -3,6 +3,7 @@ package wording
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -31,6 +32,14 @@ type column[Row any] struct {
 
 // textTable prints the first rows under the columns that are shown.
 func textTable[Row any](rows []Row, columns ...column[Row]) string {
+	table := wholeTable(lo.Slice(rows, 0, summaryRows), columns...)
+	if more := len(rows) - summaryRows; more > 0 {
+		table += fmt.Sprintf("and %d more\n", more)
+	}
+	return table
+}
+
+func wholeTable[Row any](rows []Row, columns ...column[Row]) string {
 	columns = lo.Filter(columns, func(c column[Row], _ int) bool { return c.shown })
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
@@ -38,24 +47,26 @@ func textTable[Row any](rows []Row, columns ...column[Row]) string {
 		_, _ = fmt.Fprintln(table, strings.Join(lo.Map(columns, cell), "\t"))
 	}
 	line(func(c column[Row], _ int) string { return c.heading })
-	for _, row := range lo.Slice(rows, 0, summaryRows) {
-		line(func(c column[Row], _ int) string { return cmp.Or(c.cell(row), "-") })
+	for _, row := range rows {
+		line(func(c column[Row], _ int) string { return cmp.Or(Visible(c.cell(row)), "-") })
 	}
 	// Writing to a string cannot fail.
 	_ = table.Flush()
-	if more := len(rows) - summaryRows; more > 0 {
-		fmt.Fprintf(&out, "and %d more\n", more)
-	}
 	return out.String()
 }
 
 // Summary prints each chosen type with the figure that it ranks by.
 func Summary(a *engine.OfferingsAnswer) string {
 	if len(a.Types) == 0 {
-		return "No instance type matches.\n"
+		return noMatch
 	}
-	currency := cmp.Or(a.Currency, "PRICE")
-	lines := []string{textTable(a.Types, summaryColumns(a, currency)...)}
+	return textTable(a.Types, slices.Concat(hardwareColumns(a), priceColumns(a), costColumns(a))...) + totals(a)
+}
+
+const noMatch = "No instance type matches.\n"
+
+func totals(a *engine.OfferingsAnswer) string {
+	var lines []string
 	add := func(format string, values ...any) { lines = append(lines, fmt.Sprintf(format+"\n", values...)) }
 	if o := a.Selected; o != nil {
 		add("Selected: %s, %s, in %s", o.InstanceType.Name, strings.TrimSpace(string(o.CapacityType)+" "+o.ReservationID()), o.Zone)
@@ -83,10 +94,11 @@ func Summary(a *engine.OfferingsAnswer) string {
 	return strings.Join(lines, "")
 }
 
-func summaryColumns(a *engine.OfferingsAnswer, currency string) []column[choose.ChosenType] {
-	type chosen = choose.ChosenType
-	targeted, pods := a.Types[0].Targeted, a.NodeCount > 0
-	unit := strings.ToUpper(cmp.Or(string(a.Unit), "weight"))
+type chosen = choose.ChosenType
+
+func currencyOf(a *engine.OfferingsAnswer) string { return cmp.Or(a.Currency, "PRICE") }
+
+func hardwareColumns(a *engine.OfferingsAnswer) []column[chosen] {
 	return []column[chosen]{
 		{"TYPE", true, func(t chosen) string { return t.Name }},
 		{"VCPUS", true, func(t chosen) string { return fmt.Sprint(t.VCPUs) }},
@@ -96,6 +108,11 @@ func summaryColumns(a *engine.OfferingsAnswer, currency string) []column[choose.
 				return d.Count.String() + " " + cmp.Or(d.Name, string(d.Type))
 			}), ", ")
 		}},
+	}
+}
+
+func priceColumns(a *engine.OfferingsAnswer) []column[chosen] {
+	return []column[chosen]{
 		{"CAPACITY", true, func(t chosen) string {
 			return cmp.Or(strings.Join(lo.Uniq(lo.Map(t.PricedBy, func(o *rank.Offering, _ int) string { return string(o.CapacityType) })), "+"), "unavailable")
 		}},
@@ -106,8 +123,15 @@ func summaryColumns(a *engine.OfferingsAnswer, currency string) []column[choose.
 			zone := lo.FromPtr(lo.FirstOrEmpty(t.PricedBy)).Zone
 			return cmp.Or(zone.Name, zone.ID)
 		}},
-		{currency + "/HOUR", true, func(t chosen) string { return priceText(t.Price()) }},
-		{currency + "/" + unit, !targeted && a.Types[0].Weight > 0, func(t chosen) string { return fixedText(t.Cost(t.Price()), 6) }},
+		{currencyOf(a) + "/HOUR", true, func(t chosen) string { return priceText(t.Price()) }},
+	}
+}
+
+func costColumns(a *engine.OfferingsAnswer) []column[chosen] {
+	targeted, pods := a.Types[0].Targeted, a.NodeCount > 0
+	unit := strings.ToUpper(cmp.Or(string(a.Unit), "weight"))
+	return []column[chosen]{
+		{currencyOf(a) + "/" + unit, !targeted && a.Types[0].Weight > 0, func(t chosen) string { return fixedText(t.Cost(t.Price()), 6) }},
 		{lo.Ternary(pods, "NODES", "COUNT"), targeted, func(t chosen) string { return fmt.Sprint(t.Count) }},
 		{"PODS/NODE", pods, func(t chosen) string { return fmt.Sprint(t.Packing.PodsPerNode) }},
 		{"CPU", pods, func(t chosen) string { return t.Packing.CPUUsedPercent.StringFixed(0) + "%" }},
