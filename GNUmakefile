@@ -77,9 +77,13 @@ demo: build
 RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 # Vetting is left to `make vet`, since it would go through the AWS SDK once more.
 GO_TEST := go test -vet=off
+# These start no goroutine, and the detector slows their property tests several times over.
+# It still watches their code where the other packages' tests call it concurrently.
+PURE := capacity|choose|filter|node|query|rank|resolve|shortage|wording
 # Some tests wait for a timeout or a retry, so more run at once than there are cores.
 test:
-	$(GO_TEST) $(RACE) -parallel $$((2 * $$(getconf _NPROCESSORS_ONLN))) -timeout 40m ./...
+	$(GO_TEST) $$(go list ./... | grep -E '/internal/($(PURE))$$')
+	$(GO_TEST) $(RACE) -parallel $$((2 * $$(getconf _NPROCESSORS_ONLN))) -timeout 40m $$(go list ./... | grep -vE '/internal/($(PURE))$$')
 
 # The one target that reads a real account, unless FAKE=1.
 testacc:

@@ -33,7 +33,7 @@ import (
 const Region = "us-east-1"
 
 // gcPercent trades memory for time: both the tests and the CLI make much garbage and keep little.
-const gcPercent = 400
+const gcPercent = 250
 
 // scratch lives as long as the test binary.
 var scratch string
