@@ -21,9 +21,12 @@ import (
 func TestExamplesInstallBothProviders(t *testing.T) {
 	t.Parallel()
 	w := newInstallingWorkspace(t)
-	for _, versions := range lo.Must(filepath.Glob(filepath.Join(exampleFolder("*"), "versions.tf"))) {
-		name := filepath.Base(filepath.Dir(versions))
-		w.Copy(name, exampleFolder(name))
+	files := lo.FlatMap([]string{"*", "*/modules/*"}, func(folders string, _ int) []string {
+		return lo.Must(filepath.Glob(filepath.Join(exampleFolder(folders), "versions.tf")))
+	})
+	for i, versions := range files {
+		name := fmt.Sprint(filepath.Base(filepath.Dir(versions)), i)
+		w.Write(filepath.Join(name, "versions.tf"), string(lo.Must(os.ReadFile(versions))))
 		w.Write(name+".tf", fmt.Sprintf("module %q { source = %q }\n", name, "./"+name))
 	}
 	if out := succeed(t, w, "init"); !strings.Contains(out, "Installed hashicorp/aws") {
