@@ -83,7 +83,7 @@ PURE := capacity|choose|filter|node|query|rank|resolve|shortage|wording
 # Some tests wait for a timeout or a retry, so more run at once than there are cores.
 test:
 	$(GO_TEST) $$(go list ./... | grep -E '/internal/($(PURE))$$')
-	$(GO_TEST) $(RACE) -parallel $$((2 * $$(getconf _NPROCESSORS_ONLN))) -timeout 40m $$(go list ./... | grep -vE '/internal/($(PURE))$$')
+	$(if $(RACE),CGO_ENABLED=1) $(GO_TEST) $(RACE) -parallel $$((2 * $$(getconf _NPROCESSORS_ONLN))) -timeout 40m $$(go list ./... | grep -vE '/internal/($(PURE))$$')
 
 # The one target that reads a real account, unless FAKE=1.
 testacc:
