@@ -3,6 +3,7 @@ package awsapi
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -20,29 +21,29 @@ func (c *Client) InstanceTypeNames(ctx context.Context, region string) ([]string
 	return lo.Map(offered, func(pool capacity.Pool, _ int) string { return pool.InstanceType }), err
 }
 
-// typesPerPage is also the most types that one request can name.
-const typesPerPage = 100
+// TypesPerRequest is the most types that one request can name, and that one page holds.
+const TypesPerRequest = 100
 
-// NamedInstanceTypes describes some types, sorted by name. It can return others too.
-func (c *Client) NamedInstanceTypes(ctx context.Context, region string, names []string) ([]*capacity.InstanceType, error) {
-	what, client := call{"ec2:DescribeInstanceTypes", region}, c.ec2(region)
-	inTurn := ec2.WithAPIOptions(decodeInTurn())
-	chains := lo.Map(lo.Chunk(names, typesPerPage), func(names []string, _ int) chain[*capacity.InstanceType] {
-		return typeChain(client, ec2.DescribeInstanceTypesInput{InstanceTypes: sortedWords[ec2types.InstanceType](names)}, inTurn)
-	})
-	types, err := list(ctx, c, what, chains...)
-	// One name that the region lacks fails its whole request. The plain listing has no such trap.
-	// It also settles whether a name that was left out without a word exists.
-	if hasCode(err, "InvalidInstanceType") || (err == nil && len(types) < len(lo.Uniq(names))) {
-		types, err = list(ctx, c, what, typeChain(client, ec2.DescribeInstanceTypesInput{MaxResults: aws.Int32(typesPerPage)}))
+// ErrUnknownType is a request for types of which EC2 refused or left out at least one.
+var ErrUnknownType = errors.New("the region does not know one of the instance types")
+
+// InstanceTypes describes the named types, or all if none is named, sorted by name.
+func (c *Client) InstanceTypes(ctx context.Context, region string, names ...string) ([]*capacity.InstanceType, error) {
+	input := ec2.DescribeInstanceTypesInput{MaxResults: aws.Int32(TypesPerRequest)}
+	if len(names) > 0 {
+		input = ec2.DescribeInstanceTypesInput{InstanceTypes: sortedWords[ec2types.InstanceType](names)}
+	}
+	types, err := list(ctx, c, call{"ec2:DescribeInstanceTypes", region}, typeChain(c.ec2(region), input))
+	if hasCode(err, "InvalidInstanceType") || (err == nil && len(types) < len(names)) {
+		return nil, ErrUnknownType
 	}
 	return lo.Compact(types), err
 }
 
-func typeChain(client *ec2.Client, input ec2.DescribeInstanceTypesInput, options ...func(*ec2.Options)) chain[*capacity.InstanceType] {
+func typeChain(client *ec2.Client, input ec2.DescribeInstanceTypesInput) chain[*capacity.InstanceType] {
 	return func(ctx context.Context, token *string) (p page[*capacity.InstanceType], err error) {
 		input.NextToken = token
-		out, err := client.DescribeInstanceTypes(ctx, &input, options...)
+		out, err := client.DescribeInstanceTypes(ctx, &input)
 		if err != nil {
 			return p, err
 		}

@@ -56,7 +56,7 @@ func TestInstanceTypes_agreeWithPublishedSizes(t *testing.T) {
 	want := strings.Split(strings.TrimSpace(publishedSizes), "\n")
 	slices.Sort(want)
 	_, client := priceShop(t, signInRegion, "*")
-	types, err := client.NamedInstanceTypes(t.Context(), signInRegion, lo.Map(want, func(row string, _ int) string { return strings.Fields(row)[0] }))
+	types, err := client.InstanceTypes(t.Context(), signInRegion, lo.Map(want, func(row string, _ int) string { return strings.Fields(row)[0] })...)
 	got := lo.Map(types, func(it *capacity.InstanceType, _ int) string {
 		return fmt.Sprintf("%s %d %s %s %s %d", it.Name, it.VCPUs, capacity.GiB(it.MemoryMiB), it.Architecture(), capacity.CountDevices(it.Accelerators), it.LocalStorage.TotalGB)
 	})

@@ -77,7 +77,7 @@ func New(ctx context.Context, c Config) (*Client, error) {
 
 // addSafeguards is what every request to AWS goes through.
 func (c *Client) addSafeguards(stack *middleware.Stack) error {
-	return errors.Join(addWholeReplyCheck(stack), c.addAttempts(stack))
+	return errors.Join(addWholeReplyCheck(stack), c.addTries(stack))
 }
 
 // Requests returns how many requests the client has sent, retries included.
@@ -151,8 +151,8 @@ func newHTTPClient(c Config) *awshttp.BuildableClient {
 	proxies.NoProxy = cmp.Or(c.NoProxy, proxies.NoProxy)
 	proxyFor := proxies.ProxyFunc()
 	return awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
-		// Types are described a dozen requests at a time, and each keeps its connection.
-		t.MaxIdleConnsPerHost = 2 * maxChains
+		// Types and prices are read a dozen requests at a time, and each keeps its connection.
+		t.MaxIdleConnsPerHost = 32
 		t.Proxy = func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) }
 	})
 }

@@ -53,7 +53,7 @@ func TestResolvedHosts(t *testing.T) {
 		c.config.MaxRetries = new(int64(0))
 		client := configuredClient(t, withMadeUpKeys(c.config))
 		_, zonesErr := client.Zones(t.Context(), c.region)
-		_, pricesErr := client.OnDemandPrices(t.Context(), c.region, capacity.Linux, capacity.DefaultTenancy, "")
+		_, pricesErr := client.OnDemandPrices(t.Context(), c.region, capacity.Linux, capacity.DefaultTenancy)
 		if got, want := end.take(), strings.Fields(c.ec2+" "+c.pricing); !slices.Equal(got, want) {
 			t.Errorf("%s asked for %v, want %v", c.region, got, want)
 		}

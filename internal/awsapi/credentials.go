@@ -88,8 +88,10 @@ func policyDescriptors(arns []string) []ststypes.PolicyDescriptorType {
 // that they can be kept out of errors.
 func (c *Client) guard(provider aws.CredentialsProvider, step string) aws.CredentialsProvider {
 	return aws.CredentialsProviderFunc(func(ctx context.Context) (aws.Credentials, error) {
+		progressOf(ctx).signInStep.Store(&step)
 		found, err := provider.Retrieve(ctx)
 		if err == nil {
+			progressOf(ctx).signInStep.Store(nil)
 			c.secrets.add(found.SecretAccessKey, found.SessionToken)
 			return found, nil
 		}
@@ -136,7 +138,8 @@ func (s *secrets) redact(text string) string {
 
 // AccountID returns the account that the credentials belong to.
 func (c *Client) AccountID(ctx context.Context, region string) (string, error) {
-	ctx = begin(ctx, call{"sts:GetCallerIdentity", region})
+	ctx, over := c.begin(ctx, call{"sts:GetCallerIdentity", region})
+	defer over()
 	out, err := c.sts(region).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
 	if err != nil {
 		return "", c.fail(ctx, err)

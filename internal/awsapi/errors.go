@@ -60,12 +60,15 @@ type progress struct {
 	call
 	lastFailure *atomic.Pointer[error]
 	fips        atomic.Bool
+	// signInStep is set while the call waits for credentials.
+	signInStep atomic.Pointer[string]
 }
 
 type progressKey struct{}
 
-func begin(ctx context.Context, what call) context.Context {
-	return context.WithValue(ctx, progressKey{}, &progress{call: what, lastFailure: new(atomic.Pointer[error])})
+func (c *Client) begin(ctx context.Context, what call) (_ context.Context, over func()) {
+	under := &progress{call: what, lastFailure: new(atomic.Pointer[error])}
+	return context.WithValue(ctx, progressKey{}, under), NoteWait(ctx, func() error { return c.timedOut(under) })
 }
 
 func progressOf(ctx context.Context) *progress {
@@ -84,16 +87,26 @@ var (
 )
 
 func (c *Client) fail(ctx context.Context, err error) *Error {
-	under := progressOf(ctx)
-	failed := &Error{Action: under.action, Region: under.region, FIPS: under.fips.Load()}
-	timedOut := errors.Is(context.Cause(ctx), context.DeadlineExceeded)
-	if waiting, ok := errors.AsType[*credentialsError](err); ok && timedOut {
+	if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+		return c.timedOut(progressOf(ctx))
+	}
+	return c.describe(progressOf(ctx), err)
+}
+
+func (c *Client) timedOut(under *progress) *Error {
+	if step := under.signInStep.Load(); step != nil {
 		// The call itself was never sent, so the fault is not its service's.
-		err = c.stillSigningIn(waiting.step)
-	} else if failed.TimedOut = timedOut; timedOut {
-		if err = lo.FromPtr(under.lastFailure.Load()); err == nil {
-			return failed
-		}
+		return c.describe(under, c.stillSigningIn(*step))
+	}
+	failed := c.describe(under, lo.FromPtr(under.lastFailure.Load()))
+	failed.TimedOut = true
+	return failed
+}
+
+func (c *Client) describe(under *progress, err error) *Error {
+	failed := &Error{Action: under.action, Region: under.region, FIPS: under.fips.Load()}
+	if err == nil {
+		return failed
 	}
 	failed.Failure, failed.Message = classify(err)
 	failed.code = codeOf(err)

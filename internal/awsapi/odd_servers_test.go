@@ -14,7 +14,6 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
@@ -78,41 +77,17 @@ func TestSignIn_timeoutNamesTheRoleAndItsFailure(t *testing.T) {
 	expectNoCredentials(t, err, "last failure: Throttling")
 }
 
-func TestAttempts_slowLink(t *testing.T) {
-	// The first limit is a quarter of ReadTimeout, so no reply comes within it.
-	const firstLimit = 20 * time.Millisecond
-	slow := func(http.ResponseWriter, *http.Request, int64) bool {
-		time.Sleep(10 * firstLimit)
-		return false
-	}
-	client, _ := behind(t, awsapi.Config{ReadTimeout: 4 * firstLimit, MaxRetries: new(int64(0))}, slow)
-	if _, err := client.Zones(t.Context(), signInRegion); err != nil {
-		t.Errorf("the last try was cut short: %v", err)
-	}
-
-	client, _ = behind(t, awsapi.Config{ReadTimeout: 4 * firstLimit}, slow)
-	_, first := client.Zones(t.Context(), signInRegion)
-	wasted := client.Requests()
-	_, second := client.Zones(t.Context(), signInRegion)
-	if later := client.Requests() - wasted; errors.Join(first, second) != nil || later >= wasted {
-		t.Errorf("%d tries after %d, with %v and %v; want fewer, and no error", later, wasted, first, second)
-	}
-}
-
-// Only the first request is ever answered, and only once two more have followed it.
-func TestAttempts_overdueReplyIsTaken(t *testing.T) {
+func TestTries_deadConnection(t *testing.T) {
 	for name, call := range map[string]func(context.Context, *awsapi.Client) error{
 		"AWS":          func(ctx context.Context, c *awsapi.Client) error { return lo.T2(c.Zones(ctx, signInRegion)).B },
 		"Spot Advisor": func(ctx context.Context, c *awsapi.Client) error { return lo.T2(c.SpotAdvisor(ctx)).B },
 	} {
 		t.Run(name, func(t *testing.T) {
-			overdue := make(chan struct{})
 			client, _ := behind(t, awsapi.Config{ReadTimeout: 80 * time.Millisecond}, func(_ http.ResponseWriter, _ *http.Request, number int64) bool {
-				if number == 3 {
-					close(overdue)
+				if number == 1 {
+					<-t.Context().Done()
 				}
-				<-lo.Ternary[<-chan struct{}](number == 1, overdue, t.Context().Done())
-				return number != 1
+				return number == 1
 			})
 			ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 			defer cancel()
@@ -123,7 +98,7 @@ func TestAttempts_overdueReplyIsTaken(t *testing.T) {
 	}
 }
 
-func TestAttempts_errorWhoseBodyStalls(t *testing.T) {
+func TestTries_errorWhoseBodyStalls(t *testing.T) {
 	client, _ := behind(t, awsapi.Config{ReadTimeout: 80 * time.Millisecond}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
 		if number == 1 {
 			w.WriteHeader(http.StatusBadRequest)
@@ -154,15 +129,14 @@ func TestClock_gatewaysErrorDoesNotSetIt(t *testing.T) {
 	}
 }
 
-func TestNamedInstanceTypes_nameThatIsLeftOutIsLookedFor(t *testing.T) {
+func TestInstanceTypes_nameThatIsLeftOutIsNoticed(t *testing.T) {
 	client, _ := behind(t, awsapi.Config{}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
 		if number == 1 {
-			fmt.Fprint(w, "<DescribeInstanceTypesResponse><requestId>x</requestId></DescribeInstanceTypesResponse>")
+			fmt.Fprint(w, "<DescribeInstanceTypesResponse><instanceTypeSet/></DescribeInstanceTypesResponse>")
 		}
 		return number == 1
 	})
-	types, err := client.NamedInstanceTypes(t.Context(), signInRegion, []string{"m5.large"})
-	if err != nil || (&capacity.Catalog{Types: types}).Type("m5.large") == nil {
-		t.Errorf("got %d types without m5.large, and %v", len(types), err)
+	if types, err := client.InstanceTypes(t.Context(), signInRegion, "m5.large"); !errors.Is(err, awsapi.ErrUnknownType) {
+		t.Errorf("got %v and %v", types, err)
 	}
 }

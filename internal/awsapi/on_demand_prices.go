@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/pricing"
@@ -52,21 +53,37 @@ func (c *Client) PricingRegion(region string) string {
 	return cmp.Or(c.pricingRegion, capacity.PartitionOf(region).PricingRegion)
 }
 
-// OnDemandPrices lists a region's on-demand prices: that of one type, or all if the name is empty.
-func (c *Client) OnDemandPrices(ctx context.Context, region string, platform capacity.Platform, tenancy capacity.Tenancy, instanceType string) (capacity.OnDemandPrices, error) {
+// NamesPerPriceRequest cuts names into the groups that one request each can ask for. A filter's value has at most 1,024 characters.
+func NamesPerPriceRequest(names []string) (groups [][]string) {
+	room := 0
+	for _, name := range names {
+		if room -= len(name) + 1; room < 0 || len(groups[len(groups)-1]) == pricesPerPage {
+			groups, room = append(groups, nil), 1024-len(name)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], name)
+	}
+	return groups
+}
+
+const pricesPerPage = 100
+
+// OnDemandPrices lists a region's on-demand prices: those of one group of NamesPerPriceRequest, or all if no type is named.
+func (c *Client) OnDemandPrices(ctx context.Context, region string, platform capacity.Platform, tenancy capacity.Tenancy, names ...string) (capacity.OnDemandPrices, error) {
 	what := call{"pricing:GetProducts", c.PricingRegion(region)}
 	if what.region == "" {
 		return capacity.OnDemandPrices{}, ErrNoPricingAPI
 	}
 	client := c.pricing(what.region)
 	attributes := priceAttributes(region, platform, tenancy)
-	if instanceType != "" {
-		attributes["instanceType"] = instanceType
-	}
-	input := pricing.GetProductsInput{ServiceCode: aws.String("AmazonEC2"), MaxResults: aws.Int32(100)}
+	input := pricing.GetProductsInput{ServiceCode: aws.String("AmazonEC2"), MaxResults: aws.Int32(pricesPerPage)}
 	for _, field := range slices.Sorted(maps.Keys(attributes)) {
 		input.Filters = append(input.Filters, pricingtypes.Filter{
 			Type: pricingtypes.FilterTypeTermMatch, Field: aws.String(field), Value: aws.String(attributes[field]),
+		})
+	}
+	if len(names) > 0 {
+		input.Filters = append(input.Filters, pricingtypes.Filter{
+			Type: pricingtypes.FilterTypeAnyOf, Field: aws.String("instanceType"), Value: aws.String(strings.Join(names, ",")),
 		})
 	}
 	rows, err := list(ctx, c, what, func(ctx context.Context, token *string) (p page[priceRow], err error) {
@@ -87,6 +104,10 @@ func (c *Client) OnDemandPrices(ctx context.Context, region string, platform cap
 		}
 		return p, nil
 	})
+	// An endpoint that does not take a list of names is like one that matches none of them.
+	if len(names) > 0 && hasCode(err, "InvalidParameterException", "ValidationException") {
+		err = nil
+	}
 	return joinPriceRows(rows, capacity.PartitionOf(region).Currency), err
 }
 

@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 	"github.com/samber/lo"
-	"golang.org/x/sync/errgroup"
 )
 
 // MaxPages is the most pages that one listing may have.
@@ -31,75 +29,46 @@ func newPage[Row any](next *string) page[Row] { return page[Row]{rows: map[strin
 // chain fetches the page that a token leads to; nil leads to the first.
 type chain[Row any] func(ctx context.Context, token *string) (page[Row], error)
 
-// maxChains keeps the requests of one listing well inside EC2's burst of 100.
-const maxChains = 16
-
-// list follows the chains to their ends, side by side, and returns their rows
-// sorted by key. If any page fails, so does the whole.
-func list[Row any](ctx context.Context, c *Client, what call, chains ...chain[Row]) ([]Row, error) {
+// list follows a chain to its end, and returns its rows sorted by key. If any page fails, so does the whole.
+func list[Row any](ctx context.Context, c *Client, what call, fetch chain[Row]) ([]Row, error) {
 	rows := map[string]Row{}
-	if err := walk(ctx, c, what, func(more map[string]Row) { maps.Copy(rows, more) }, chains...); err != nil {
+	if err := walk(ctx, c, what, func(more map[string]Row) { maps.Copy(rows, more) }, fetch); err != nil {
 		return nil, err
 	}
 	return lo.Map(slices.Sorted(maps.Keys(rows)), func(key string, _ int) Row { return rows[key] }), nil
 }
 
-// walk is list for a caller that does not keep every row. It visits one page at a time.
-func walk[Row any](ctx context.Context, c *Client, what call, visit func(map[string]Row), chains ...chain[Row]) error {
-	var (
-		started     = time.Now()
-		mutex       sync.Mutex
-		pages, rows int
-	)
-	collect := func(p page[Row]) error {
-		mutex.Lock()
-		defer mutex.Unlock()
-		visit(p.rows)
-		if pages, rows = pages+1, rows+len(p.rows); pages > MaxPages {
-			return fmt.Errorf("the listing passed the limit of %d pages", MaxPages)
-		}
-		return nil
-	}
-	ctx = begin(ctx, what)
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(maxChains)
-	for _, fetch := range chains {
-		group.Go(func() error { return follow(groupCtx, fetch, collect) })
-	}
-	if err := group.Wait(); err != nil {
+// walk is list for a caller that does not keep every row.
+func walk[Row any](ctx context.Context, c *Client, what call, visit func(map[string]Row), fetch chain[Row]) error {
+	ctx, over := c.begin(ctx, what)
+	defer over()
+	started, rows, seen := time.Now(), 0, map[string]bool{}
+	var token *string
+	for pages := 1; pages <= MaxPages; pages++ {
+		p, err := fetch(ctx, token)
 		if errors.Is(context.Cause(ctx), context.Canceled) {
 			return context.Canceled
 		}
-		return c.fail(ctx, err)
-	}
-	logListing(ctx, what, pages, rows, started)
-	return nil
-}
-
-var errRepeatedToken = errors.New("the server repeated a page token, so the listing would never end")
-
-func follow[Row any](ctx context.Context, fetch chain[Row], collect func(page[Row]) error) error {
-	var token *string
-	seen := map[string]bool{}
-	for {
-		p, err := fetch(ctx, token)
 		if err != nil {
-			return err
+			return c.fail(ctx, err)
 		}
-		if err := collect(p); err != nil {
-			return err
-		}
+		visit(p.rows)
+		rows += len(p.rows)
 		// An empty page can carry a token, and sending "" would start over.
 		next := aws.ToString(p.next)
 		if next == "" {
+			logListing(ctx, what, pages, rows, started)
 			return nil
 		}
 		if seen[next] {
-			return errRepeatedToken
+			return c.fail(ctx, errRepeatedToken)
 		}
 		seen[next], token = true, p.next
 	}
+	return c.fail(ctx, fmt.Errorf("the listing passed the limit of %d pages", MaxPages))
 }
+
+var errRepeatedToken = errors.New("the server repeated a page token, so the listing would never end")
 
 func logListing(ctx context.Context, what call, pages, rows int, started time.Time) {
 	tflog.Debug(ctx, "Listed "+what.action, map[string]any{

@@ -2,13 +2,11 @@ package awsapi
 
 import (
 	"context"
-	"errors"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/google/go-cmp/cmp"
 )
 
 // numberedPages is a chain of so many pages, each with one row.
@@ -24,13 +22,13 @@ func numberedPages(pages int, fetched *int) chain[int] {
 	}
 }
 
-func listChains[Row any](t *testing.T, chains ...chain[Row]) ([]Row, error) {
+func listChain[Row any](t *testing.T, fetch chain[Row]) ([]Row, error) {
 	t.Helper()
-	return list(t.Context(), &Client{secrets: &secrets{}}, call{"ec2:DescribeSubnets", "us-east-1"}, chains...)
+	return list(t.Context(), &Client{secrets: &secrets{}}, call{"ec2:DescribeSubnets", "us-east-1"}, fetch)
 }
 
 func TestList_atThePageLimit(t *testing.T) {
-	if rows, err := listChains(t, numberedPages(MaxPages, new(0))); len(rows) != MaxPages || err != nil {
+	if rows, err := listChain(t, numberedPages(MaxPages, new(0))); len(rows) != MaxPages || err != nil {
 		t.Errorf("got %d rows and %v, want %d", len(rows), err, MaxPages)
 	}
 }
@@ -38,7 +36,7 @@ func TestList_atThePageLimit(t *testing.T) {
 func TestList_pastThePageLimit(t *testing.T) {
 	for _, pages := range []int{MaxPages + 1, 100 * MaxPages} {
 		var fetched int
-		rows, err := listChains(t, numberedPages(pages, &fetched))
+		rows, err := listChain(t, numberedPages(pages, &fetched))
 		if rows != nil || err == nil || !strings.Contains(err.Error(), "ec2:DescribeSubnets in us-east-1: the listing passed the limit of 10000 pages") {
 			t.Errorf("%d pages: got %d rows and %v", pages, len(rows), err)
 		}
@@ -50,28 +48,10 @@ func TestList_pastThePageLimit(t *testing.T) {
 
 func TestList_tokensInACircle(t *testing.T) {
 	after := map[string]string{"": "a", "a": "b", "b": "c", "c": "a"}
-	_, err := listChains(t, func(_ context.Context, token *string) (page[int], error) {
+	_, err := listChain(t, func(_ context.Context, token *string) (page[int], error) {
 		return newPage[int](new(after[aws.ToString(token)])), nil
 	})
 	if err == nil || !strings.Contains(err.Error(), "repeated a page token") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestList_mergesChains(t *testing.T) {
-	rows, err := listChains(t, numberedPages(3, new(0)), numberedPages(2, new(0)))
-	if diff := cmp.Diff([]int{1, 2, 3}, rows); diff != "" || err != nil {
-		t.Errorf("got %v (-want +got):\n%s", err, diff)
-	}
-}
-
-func TestList_oneFailedChainEndsTheOthers(t *testing.T) {
-	waits := func(ctx context.Context, _ *string) (p page[int], err error) {
-		<-ctx.Done()
-		return p, ctx.Err()
-	}
-	fails := func(context.Context, *string) (p page[int], err error) { return p, errors.New("broken") }
-	if rows, err := listChains(t, numberedPages(1, new(0)), waits, fails); rows != nil || err == nil || !strings.Contains(err.Error(), "broken") {
-		t.Errorf("got %v and %v", rows, err)
 	}
 }

@@ -28,7 +28,7 @@ func checkPriceItems(t *testing.T, region string, platform capacity.Platform, it
 	t.Helper()
 	fake, client := priceShop(t, region)
 	fake.Update(region, func(r *awsfake.Region) { r.PriceItems = items })
-	got, err := client.OnDemandPrices(t.Context(), region, platform, capacity.DefaultTenancy, "")
+	got, err := client.OnDemandPrices(t.Context(), region, platform, capacity.DefaultTenancy)
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}

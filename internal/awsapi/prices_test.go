@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/samber/lo"
 	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
@@ -42,7 +44,7 @@ func TestOnDemandPrices_eachPlatformAndTenancy(t *testing.T) {
 			for tenancy, want := range map[capacity.Tenancy]map[string]decimal.Decimal{
 				capacity.DefaultTenancy: truth.OnDemand[platform], capacity.DedicatedTenancy: truth.Dedicated[platform],
 			} {
-				got, err := client.OnDemandPrices(t.Context(), region, platform, tenancy, "")
+				got, err := client.OnDemandPrices(t.Context(), region, platform, tenancy)
 				if diff := cmp.Diff(capacity.OnDemandPrices{Currency: currency, ByType: want}, got); err != nil || diff != "" || len(want) == 0 {
 					t.Errorf("%s %s %s: %v (-want +got):\n%s", region, platform, tenancy, err, diff)
 				}
@@ -67,7 +69,7 @@ func TestOnDemandPrices_rivalRowsInAnyOrder(t *testing.T) {
 	want := map[string]decimal.Decimal{"t2.large": decimal.New(1088, -4), "m5.large": decimal.New(105, -1)}
 	for seed := range uint64(6) {
 		fake.Shuffle(seed)
-		got, err := client.OnDemandPrices(t.Context(), signInRegion, capacity.Linux, capacity.DefaultTenancy, "")
+		got, err := client.OnDemandPrices(t.Context(), signInRegion, capacity.Linux, capacity.DefaultTenancy)
 		if diff := cmp.Diff(want, got.ByType); err != nil || diff != "" {
 			t.Errorf("order %d: %v (-want +got):\n%s", seed, err, diff)
 		}
@@ -84,7 +86,7 @@ func TestOnDemandPrices_aBadItemFailsTheList(t *testing.T) {
 		madeUpPriceItem("c5.large", "Used", "Hrs", "1e99"): "out of range",
 	} {
 		fake.Update(signInRegion, func(r *awsfake.Region) { r.PriceItems = []string{item} })
-		got, err := client.OnDemandPrices(t.Context(), signInRegion, capacity.Linux, capacity.DefaultTenancy, "")
+		got, err := client.OnDemandPrices(t.Context(), signInRegion, capacity.Linux, capacity.DefaultTenancy)
 		if err == nil || !strings.Contains(err.Error(), want) || len(got.ByType) > 0 {
 			t.Errorf("got %v, %v; want only an error with %q", got, err, want)
 		}
@@ -164,5 +166,14 @@ func TestSpotAdvisor_refusals(t *testing.T) {
 			t.Errorf("got %v; want the URL and %q", err, c.want)
 		}
 		server.Close()
+	}
+}
+
+func TestNamesPerPriceRequest_fillsEachWithinBothLimits(t *testing.T) {
+	for length, want := range map[int][]int{4: {100, 100, 50}, 24: {41, 41, 41, 41, 41, 41, 4}} {
+		groups := awsapi.NamesPerPriceRequest(slices.Repeat([]string{strings.Repeat("x", length)}, 250))
+		if got := lo.Map(groups, func(group []string, _ int) int { return len(group) }); !slices.Equal(got, want) {
+			t.Errorf("names of %d characters: groups of %v, want %v", length, got, want)
+		}
 	}
 }

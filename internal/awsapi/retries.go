@@ -15,7 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/cloudtrail"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
-	"github.com/samber/lo"
+	"github.com/aws/aws-sdk-go-v2/service/pricing"
 	"golang.org/x/time/rate"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
@@ -49,7 +49,7 @@ func newRetryPolicy(c Config, loaded aws.Config) retryPolicy {
 	return policy
 }
 
-// newRetryer has no limit of its own, since attempts keeps the count.
+// newRetryer has no limit of its own, since tries keeps the count.
 func newRetryer(c Config, loaded aws.Config) aws.Retryer {
 	standard := func(o *retry.StandardOptions) {
 		o.MaxBackoff = cmp.Or(c.MaxBackoff, maxBackoff)
@@ -64,6 +64,25 @@ func newRetryer(c Config, loaded aws.Config) aws.Retryer {
 		}), 0)
 	}
 	return retry.AddWithMaxAttempts(retry.NewStandard(standard), 0)
+}
+
+// retryable overrules the SDK on whether an error is worth another try.
+type retryable struct {
+	error
+	again bool
+}
+
+func (e retryable) Unwrap() error        { return e.error }
+func (e retryable) RetryableError() bool { return e.again }
+
+// boundedRetryer lets a retryable have the last word over the retryer that it wraps.
+type boundedRetryer struct{ aws.Retryer }
+
+func (r boundedRetryer) IsErrorRetryable(err error) bool {
+	if verdict, given := errors.AsType[retryable](err); given {
+		return verdict.again
+	}
+	return r.Retryer.IsErrorRetryable(err)
 }
 
 // untrustedIsFinal spares the wait for retries that would meet the same certificate.
@@ -97,42 +116,48 @@ func isThrottle(err error) bool {
 		retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool()
 }
 
-// paces holds the rate at which each operation is called in each region. AWS
-// allows a burst, so there is no limit until it has throttled a request. From
-// then on all requests for that operation queue, at the rate that AWS refills.
+// paces holds the rate at which each operation is called in each region.
 type paces struct {
 	mutex    sync.Mutex
 	limiters map[call]*rate.Limiter
 }
 
-// refillRates holds requests per second by service. The others get the rate of the Pricing API.
-var refillRates = map[string]rate.Limit{ec2.ServiceID: 20, cloudtrail.ServiceID: 2}
+// pace is requests per second: at first, with a burst, and once AWS has throttled one.
+type pace struct {
+	start     rate.Limit
+	burst     int
+	throttled rate.Limit
+}
+
+// paceOf starts without a limit where AWS's burst is large or not published.
+func paceOf(service, operation string) pace {
+	switch {
+	case operation == searchBlocks:
+		return pace{blockSearchRate, 1, blockSearchRate / 2}
+	case service == ec2.ServiceID:
+		return pace{rate.Inf, 1, 20}
+	case service == pricing.ServiceID:
+		// The burst is 10. One is spare, since requests do not arrive as evenly as they leave.
+		return pace{5, 9, 5}
+	case service == cloudtrail.ServiceID:
+		return pace{2, 1, 2}
+	}
+	return pace{rate.Inf, 1, 5}
+}
 
 func (p *paces) keep(ctx context.Context, service, operation, region string, try func() error) error {
-	start, refill := rate.Inf, lo.ValueOr(refillRates, service, 5)
-	// Neither CloudTrail nor the search for Capacity Blocks allows a burst.
-	switch {
-	case service == cloudtrail.ServiceID:
-		start = refill
-	case operation == searchBlocks:
-		start, refill = blockSearchRate, blockSearchRate/2
-	}
-	limiter := p.limiter(call{operation, region}, start)
+	pace, what := paceOf(service, operation), call{operation, region}
+	p.mutex.Lock()
+	limiter := cmp.Or(p.limiters[what], rate.NewLimiter(pace.start, pace.burst))
+	p.limiters[what] = limiter
+	p.mutex.Unlock()
 	if err := limiter.Wait(ctx); err != nil {
 		return err
 	}
 	err := try()
 	if err != nil && isThrottle(err) {
-		limiter.SetLimit(refill)
+		limiter.SetLimit(pace.throttled)
+		limiter.SetBurst(1)
 	}
 	return err
-}
-
-func (p *paces) limiter(what call, start rate.Limit) *rate.Limiter {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if p.limiters[what] == nil {
-		p.limiters[what] = rate.NewLimiter(start, 1)
-	}
-	return p.limiters[what]
 }

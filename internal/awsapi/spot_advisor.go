@@ -51,16 +51,24 @@ func (a *SpotAdvisor) Rates(region string, platform capacity.Platform) capacity.
 // call. The request carries no credentials.
 func (c *Client) SpotAdvisor(ctx context.Context) (*SpotAdvisor, error) {
 	started, address := time.Now(), cmp.Or(c.endpoints.SpotAdvisor, query.SpotAdvisorURL)
-	ctx = begin(ctx, call{})
+	ctx, over := c.begin(ctx, call{})
+	defer over()
+	explain := func(failed *Error) error {
+		return fmt.Errorf("downloading %s: %s; endpoints.spot_advisor can name a copy", printable(address), failed.cause())
+	}
+	defer NoteWait(ctx, func() error { return explain(c.timedOut(progressOf(ctx))) })()
 	var advisor *SpotAdvisor
-	tries := c.newAttempts()
+	tries := c.newTries("")
 	try := func(ctx context.Context, _ middleware.FinalizeInput) (out middleware.FinalizeOutput, _ middleware.Metadata, err error) {
-		advisor, err = firstReply(ctx, tries, func(ctx context.Context) (*SpotAdvisor, error) { return c.downloadAdvisor(ctx, address) })
+		err = tries.within(ctx, func(ctx context.Context) error {
+			advisor, err = c.downloadAdvisor(ctx, address)
+			return err
+		})
 		return out, middleware.Metadata{}, tries.count(ctx, err)
 	}
 	retries := retry.NewAttemptMiddleware(c.aws.Retryer(), smithyhttp.RequestCloner)
 	if _, _, err := retries.HandleFinalize(ctx, middleware.FinalizeInput{Request: smithyhttp.NewStackRequest()}, middleware.FinalizeHandlerFunc(try)); err != nil {
-		return nil, fmt.Errorf("downloading %s: %s; endpoints.spot_advisor can name a copy", printable(address), c.fail(ctx, err).cause())
+		return nil, explain(c.fail(ctx, err))
 	}
 	logListing(ctx, call{action: "the Spot Advisor file"}, 1, len(advisor.Bands), started)
 	return advisor, nil

@@ -3,9 +3,9 @@ package awsapi
 import (
 	"bytes"
 	"context"
-	"encoding/xml"
 	"io"
 	"net/http"
+	"slices"
 
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
@@ -16,26 +16,51 @@ import (
 // maxReplyBytes is some fifty times the largest real page.
 const maxReplyBytes = 64 << 20
 
-// resultMembers names, for each operation that answers in JSON, the member that
-// holds its result. An operation that is not here must answer in XML.
-var resultMembers = map[string]string{
-	"GetProducts":               "PriceList",
-	"ListNodegroups":            "nodegroups",
-	"DescribeNodegroup":         "nodegroup",
-	"DescribeCluster":           "cluster",
-	"DescribeSavingsPlans":      "savingsPlans",
-	"LookupEvents":              "Events",
-	"GetServiceQuota":           "Quota",
-	"GetAWSDefaultServiceQuota": "Quota",
-	"GetRoleCredentials":        "roleCredentials",
-	"CreateToken":               "accessToken",
-}
-
-const wholeReplyID = "WholeReply"
+// xmlResults and jsonResults name the part of each operation's reply that holds its result. An empty list is still there.
+var (
+	xmlResults = map[string]string{
+		"AssumeRole":                      "Credentials",
+		"AssumeRoleWithWebIdentity":       "Credentials",
+		"DescribeAutoScalingGroups":       "AutoScalingGroups",
+		"DescribeAvailabilityZones":       "availabilityZoneInfo",
+		"DescribeCapacityBlockOfferings":  "capacityBlockOfferingSet",
+		"DescribeCapacityReservations":    "capacityReservationSet",
+		"DescribeFleetHistory":            "historyRecordSet",
+		"DescribeFleets":                  "fleetSet",
+		"DescribeImages":                  "imagesSet",
+		"DescribeInstanceTypeOfferings":   "instanceTypeOfferingSet",
+		"DescribeInstanceTypes":           "instanceTypeSet",
+		"DescribeInstances":               "reservationSet",
+		"DescribeLaunchTemplateVersions":  "launchTemplateVersionSet",
+		"DescribeLaunchTemplates":         "launchTemplates",
+		"DescribePlacementGroups":         "placementGroupSet",
+		"DescribeRegions":                 "regionInfo",
+		"DescribeReservedInstances":       "reservedInstancesSet",
+		"DescribeScalingActivities":       "Activities",
+		"DescribeSpotInstanceRequests":    "spotInstanceRequestSet",
+		"DescribeSpotPriceHistory":        "spotPriceHistorySet",
+		"DescribeSubnets":                 "subnetSet",
+		"GetCallerIdentity":               "Account",
+		"GetGroupsForCapacityReservation": "capacityReservationGroupSet",
+		"GetSpotPlacementScores":          "spotPlacementScoreSet",
+	}
+	jsonResults = map[string]string{
+		"CreateToken":               "accessToken",
+		"DescribeCluster":           "cluster",
+		"DescribeNodegroup":         "nodegroup",
+		"DescribeSavingsPlans":      "savingsPlans",
+		"GetAWSDefaultServiceQuota": "Quota",
+		"GetProducts":               "PriceList",
+		"GetRoleCredentials":        "roleCredentials",
+		"GetServiceQuota":           "Quota",
+		"ListNodegroups":            "nodegroups",
+		"LookupEvents":              "Events",
+	}
+)
 
 // addWholeReplyCheck refuses a successful reply that is not the whole of the
-// operation's own document. The SDK reads an empty body, a proxy's page or any
-// other JSON as a last page with no rows, and that would shorten a listing without a word.
+// operation's own document. The SDK reads an empty body, a proxy's page or a
+// reply without its list as a last page with no rows, and that would shorten a listing without a word.
 func addWholeReplyCheck(stack *middleware.Stack) error {
 	check := func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (middleware.DeserializeOutput, middleware.Metadata, error) {
 		out, metadata, err := next.HandleDeserialize(ctx, in)
@@ -53,19 +78,22 @@ func addWholeReplyCheck(stack *middleware.Stack) error {
 		reply.Body = io.NopCloser(body)
 		return out, metadata, nil
 	}
-	return stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc(wholeReplyID, check), middleware.After)
+	return stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc("WholeReply", check), middleware.After)
 }
 
 func isReplyOf(operation string, body []byte) bool {
-	if member, inJSON := resultMembers[operation]; inJSON {
+	if member, inJSON := jsonResults[operation]; inJSON {
 		var members map[string]kindOnly
 		err := json.Unmarshal(body, &members, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 		return err == nil && members[member].present
 	}
-	// The SDK checks what lies between the two ends. A real reply has at least its request ID there.
-	root := operation + "Response"
-	decoder := xml.NewDecoder(bytes.NewReader(body))
-	return nextElement(decoder) == root && nextElement(decoder) != "" && bytes.HasSuffix(bytes.TrimSpace(body), []byte("</"+root+">"))
+	// The SDK checks that the XML is well-formed. In its text a < is always escaped, so a search finds only elements.
+	return opens(body, xmlResults[operation]) && !opens(body, "Errors") && !opens(body, "Error") &&
+		bytes.HasSuffix(bytes.TrimSpace(body), []byte("</"+operation+"Response>"))
+}
+
+func opens(xml []byte, element string) bool {
+	return slices.ContainsFunc([]string{">", "/", " "}, func(after string) bool { return bytes.Contains(xml, []byte("<"+element+after)) })
 }
 
 // kindOnly notes that a member is not null, without keeping a copy of it.
@@ -74,19 +102,6 @@ type kindOnly struct{ present bool }
 func (k *kindOnly) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	k.present = decoder.PeekKind() != 'n'
 	return decoder.SkipValue()
-}
-
-// nextElement returns the name of the next element to open, or "".
-func nextElement(decoder *xml.Decoder) string {
-	for {
-		token, err := decoder.RawToken()
-		if err != nil {
-			return ""
-		}
-		if start, ok := token.(xml.StartElement); ok {
-			return start.Name.Local
-		}
-	}
 }
 
 type brokenReplyError struct{}

@@ -44,7 +44,7 @@ func everyService(ctx context.Context, c *Client) map[string]func() error {
 		"Auto Scaling": func() error { return lo.T2(c.AutoScalingGroups(ctx, region)).B },
 		"STS":          func() error { return lo.T2(c.AccountID(ctx, region)).B },
 		"Pricing": func() error {
-			return lo.T2(c.OnDemandPrices(ctx, region, capacity.Linux, capacity.DefaultTenancy, "")).B
+			return lo.T2(c.OnDemandPrices(ctx, region, capacity.Linux, capacity.DefaultTenancy)).B
 		},
 		"EKS listing": func() error { return lo.T2(c.NodeGroupNames(ctx, region, "main")).B },
 		"EKS group":   func() error { return lo.T2(c.NodeGroup(ctx, region, "main", "web")).B },
@@ -59,6 +59,14 @@ func TestWholeReply_takesAnEmptyListing(t *testing.T) {
 	client := fixedReplyClient(t, http.StatusOK, "<DescribeSubnetsResponse><subnetSet/></DescribeSubnetsResponse>\n")
 	if subnets, err := client.Subnets(t.Context(), "us-east-1"); len(subnets) != 0 || err != nil {
 		t.Errorf("got %v and %v", subnets, err)
+	}
+}
+
+func TestWholeReply_refusesTheRightRootWithoutItsResult(t *testing.T) {
+	const failure = "<Errors><Error><Code>InternalError</Code></Error></Errors>"
+	for _, content := range []string{"", "<requestId>x</requestId>", "<nextToken/>", "<vpcSet/>", "<subnetSets/>", failure, "<subnetSet/>" + failure} {
+		client := fixedReplyClient(t, http.StatusOK, "<DescribeSubnetsResponse>"+content+"</DescribeSubnetsResponse>")
+		expectBrokenReply(t, lo.T2(client.Subnets(t.Context(), "us-east-1")).B)
 	}
 }
 

@@ -54,7 +54,7 @@ func faultTargets() []faultTarget {
 // passingFaults are those that a retry cures.
 var passingFaults = []awsfake.FaultKind{
 	awsfake.Throttled, awsfake.ServerError, awsfake.BadGateway, awsfake.ConnectionReset,
-	awsfake.CutConnection, awsfake.TruncatedBody, awsfake.EmptyBody, awsfake.HTMLPage, awsfake.ForeignReply,
+	awsfake.CutConnection, awsfake.TruncatedBody, awsfake.EmptyBody, awsfake.HTMLPage, awsfake.ForeignReply, awsfake.NoResult, awsfake.ErrorInSuccess,
 }
 
 // underFault makes a read in a run of its own.
@@ -113,7 +113,7 @@ func TestFaults_thatLast(t *testing.T) {
 	causes := map[awsfake.FaultKind]string{
 		awsfake.Throttled: "", awsfake.ServerError: "internal", awsfake.BadGateway: "502", awsfake.ConnectionReset: "",
 		awsfake.CutConnection: broken, awsfake.TruncatedBody: broken, awsfake.EmptyBody: broken, awsfake.HTMLPage: broken, awsfake.ForeignReply: broken,
-		awsfake.MalformedBody: "unreadable reply", awsfake.ExpiredCredentials: "expired", awsfake.Denied: "not authorized",
+		awsfake.NoResult: broken, awsfake.ErrorInSuccess: broken, awsfake.MalformedBody: "unreadable reply", awsfake.ExpiredCredentials: "expired", awsfake.Denied: "not authorized",
 	}
 	for _, target := range faultTargets() {
 		t.Run(target.action, func(t *testing.T) {

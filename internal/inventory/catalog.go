@@ -4,7 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"maps"
+	"slices"
 
 	"github.com/samber/lo"
 
@@ -13,16 +14,11 @@ import (
 )
 
 type catalogListings struct {
-	types      once[[]*capacity.InstanceType]
-	described  typeBatches
-	offerings  once[map[string][]string]
-	zones      once[[]capacity.Zone]
-	subnets    once[[]capacity.Subnet]
-	images     memo[string, *capacity.Image]
-	namedTypes memo[string, []*capacity.InstanceType]
+	offerings once[map[string][]string]
+	zones     once[[]capacity.Zone]
+	subnets   once[[]capacity.Subnet]
+	images    memo[string, *capacity.Image]
 }
-
-var needTypes = Need{What: "instance types"}
 
 func (r liveSource) Catalog(ctx context.Context) (*capacity.Catalog, error) {
 	catalog := &capacity.Catalog{Region: r.name}
@@ -36,7 +32,7 @@ func (r liveSource) CatalogFor(ctx context.Context, pick func([]*capacity.Instan
 		if catalog.Offered, err = r.listOfferings(ctx); err != nil {
 			return err
 		}
-		anywhere, err := r.describeAnywhere(ctx, lo.Keys(catalog.Offered))
+		anywhere, err := r.describeAnywhere(ctx, slices.Sorted(maps.Keys(catalog.Offered)))
 		if err != nil {
 			return err
 		}
@@ -58,17 +54,6 @@ func (r *Region) whole(catalog *capacity.Catalog, err error) (*capacity.Catalog,
 	return catalog, nil
 }
 
-func (r *Region) listTypes(ctx context.Context) ([]*capacity.InstanceType, error) {
-	return live(ctx, r, &r.types, struct{}{}, needTypes, func(ctx context.Context) ([]*capacity.InstanceType, error) {
-		names, err := r.client.InstanceTypeNames(ctx, r.name)
-		if err != nil {
-			return nil, err
-		}
-		described, err := r.describe(ctx, names)
-		return sortedByName(described), err
-	})
-}
-
 func (r liveSource) Zones(ctx context.Context) ([]capacity.Zone, error) {
 	return listing(ctx, r.Region, &r.zones, Need{What: "Availability Zones"}, (*awsapi.Client).Zones)
 }
@@ -80,6 +65,7 @@ func (r *Region) listOfferings(ctx context.Context) (map[string][]string, error)
 		for _, pool := range pools {
 			offered[pool.InstanceType] = append(offered[pool.InstanceType], pool.ZoneID)
 		}
+		r.knownNames.CompareAndSwap(nil, lo.Ternary(err == nil, new(lo.Keys(offered)), nil))
 		return offered, err
 	})
 }
@@ -99,11 +85,4 @@ func (r *Region) Image(ctx context.Context, id string) (*capacity.Image, error) 
 		err = fmt.Errorf("this account sees no image %s in %s; AMI IDs differ between regions, and disabled images are hidden", id, r.name)
 	}
 	return image, r.failed(Need{"the image", "image_id"}, err)
-}
-
-// NamedTypes describes some types, without the permissions that the whole catalog needs.
-func (r *Region) NamedTypes(ctx context.Context, names []string) ([]*capacity.InstanceType, error) {
-	return live(ctx, r, &r.namedTypes, strings.Join(names, " "), needTypes, func(ctx context.Context) ([]*capacity.InstanceType, error) {
-		return r.client.NamedInstanceTypes(ctx, r.name, names)
-	})
 }

@@ -48,7 +48,7 @@ func (r *Region) LaunchTemplates(ctx context.Context, argument string) ([]capaci
 // TemplateVersion reads a version that some object names, so its absence is an error.
 func (r *Region) TemplateVersion(ctx context.Context, ref capacity.TemplateRef, argument string) (*capacity.TemplateVersion, error) {
 	return live(ctx, r, &r.versions, ref, Need{"the launch template", argument}, func(ctx context.Context) (*capacity.TemplateVersion, error) {
-		version, err := r.client.TemplateVersion(ctx, r.name, ref)
+		version, err := r.fetchTemplateVersion(ctx, ref)
 		if version == nil && err == nil {
 			err = fmt.Errorf("version %s of launch template %s %w", cmp.Or(ref.Version, "$Default"), cmp.Or(ref.ID, ref.Name), errNoTemplate)
 		}

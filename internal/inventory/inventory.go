@@ -36,7 +36,7 @@ type Inventory struct {
 	account  once[string]
 	advisor  once[*awsapi.SpotAdvisor]
 	// described shares the hardware of types between regions.
-	described typeBatches
+	described batches[*capacity.InstanceType]
 
 	mutex   sync.Mutex
 	regions map[string]*Region
@@ -63,6 +63,8 @@ type Region struct {
 	onDemandSource
 
 	catalogListings
+	typeListings
+	versionListings
 	regionListings
 	priceListings
 	deployedListings

@@ -3,54 +3,28 @@ package inventory
 import (
 	"context"
 	"fmt"
-	"maps"
-	"sync"
+	"sync/atomic"
 
 	"github.com/samber/lo"
 	"github.com/shopspring/decimal"
 
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
-// mostPricedByName is how many types of one price list a run asks for one by one.
-// The Pricing API allows a burst of ten, and its whole list is a dozen pages in a row.
-const mostPricedByName = 8
-
-// wholeList stands in for the name of a type, to ask for every price.
-const wholeList = ""
-
-// priceList is the Pricing API's prices for one product. It reads them by name
-// while the run's reads need few between them, and otherwise reads the whole list.
+// priceList is the Pricing API's prices for one product. They are asked for by name, since
+// those requests can run side by side, and the whole list is a dozen pages in a row.
 type priceList struct {
-	fetches memo[string, capacity.OnDemandPrices]
-
-	mutex sync.Mutex
-	// wanted holds the types that reads need, or expect to. It stops growing once they are too many.
-	wanted map[string]struct{}
-	// byName holds those that were asked for. They never come from the whole list, so that a run sees one price for each.
-	byName map[string]bool
+	byName batches[namedPrice]
+	// listsWork is set once a request for several names has given a price. AWS does not document how to send them.
+	listsWork atomic.Bool
+	whole     once[capacity.OnDemandPrices]
 }
 
-// want notes a read's types, and reports whether the run now needs the whole list.
-func (l *priceList) want(names []string) bool {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if len(l.wanted) <= mostPricedByName {
-		l.wanted = lo.Assign(l.wanted, lo.Keyify(names))
-	}
-	return len(l.wanted) > mostPricedByName
-}
-
-// route groups types by the fetch that has their price.
-func (l *priceList) route(names []string) map[string][]string {
-	whole := l.want(names)
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if !whole {
-		l.byName = lo.Assign(l.byName, lo.SliceToMap(names, func(name string) (string, bool) { return name, true }))
-	}
-	return lo.GroupBy(names, func(name string) string { return lo.Ternary(l.byName[name], name, wholeList) })
+type namedPrice struct {
+	amount   decimal.Decimal
+	currency string
 }
 
 // OnDemandPrices is the fact that the Pricing API supplies.
@@ -68,48 +42,50 @@ type pricingAPI struct{ *Region }
 
 func (pricingAPI) PriceSource() query.PriceSource { return query.FromAPI }
 
-// ExpectOnDemandPrices starts on the whole list if it is likely to be needed. Its
-// pages take longer than the catalog does, so they cannot wait for the real shortlist.
 func (r pricingAPI) ExpectOnDemandPrices(ctx context.Context, p Product, argument string, likely func() []string) error {
-	if list := r.onDemand.at(p); !list.want(nil) && !list.want(likely()) {
-		return nil
-	}
-	_, err := r.fetchOnDemand(ctx, p, argument, wholeList)
+	_, err := r.pricesByName(ctx, p, argument, likely())
 	return err
 }
 
 func (r pricingAPI) OnDemandPrices(ctx context.Context, p Product, argument string, names []string) (result Dated[capacity.OnDemandPrices], err error) {
-	routes := r.onDemand.at(p).route(names)
-	fetches := lo.Keys(routes)
-	parts, err := Each(ctx, fetches, func(ctx context.Context, name string) (capacity.OnDemandPrices, error) {
-		return r.fetchOnDemand(ctx, p, argument, name)
-	})
-	result.Prices.ByType = map[string]decimal.Decimal{}
-	for i, part := range parts {
-		result.Prices.Currency = max(result.Prices.Currency, part.Currency)
-		maps.Copy(result.Prices.ByType, lo.PickByKeys(part.ByType, routes[fetches[i]]))
+	prices, err := r.pricesByName(ctx, p, argument, names)
+	result.Prices.ByType = make(map[string]decimal.Decimal, len(prices))
+	for name, price := range prices {
+		result.Prices.ByType[name], result.Prices.Currency = price.amount, max(result.Prices.Currency, price.currency)
 	}
-	// Only the whole list can tell types without a price from a product without any.
-	if err == nil && len(names) > 0 && len(result.Prices.ByType) == 0 {
-		whole, err := r.fetchOnDemand(ctx, p, argument, wholeList)
-		result.Prices.Currency = whole.Currency
-		return result, err
+	// Only the whole list can tell types without a price from a product without any, or from a request that was not understood.
+	if err == nil && len(prices) < len(names) && !r.onDemand.at(p).listsWork.Load() {
+		whole, err := r.everyOnDemandPrice(ctx, p, argument)
+		whole.Prices.ByType = lo.Assign(whole.Prices.ByType, result.Prices.ByType)
+		return whole, err
 	}
 	return result, err
 }
 
-func (r pricingAPI) fetchOnDemand(ctx context.Context, p Product, argument, name string) (capacity.OnDemandPrices, error) {
-	return live(ctx, r.Region, &r.onDemand.at(p).fetches, name, Need{OnDemandPrices, argument}, func(ctx context.Context) (capacity.OnDemandPrices, error) {
-		prices, err := r.client.OnDemandPrices(ctx, r.name, p.Platform, p.Tenancy, name)
-		if err == nil && name == wholeList && len(prices.ByType) == 0 {
+func (r pricingAPI) pricesByName(ctx context.Context, p Product, argument string, names []string) (map[string]namedPrice, error) {
+	need, list := Need{OnDemandPrices, argument}, r.onDemand.at(p)
+	if err := r.admit(ctx, need); err != nil {
+		return nil, err
+	}
+	prices, err := list.byName.get(ctx, names, batching[namedPrice]{
+		group: awsapi.NamesPerPriceRequest,
+		rest:  lo.FromPtr(r.knownNames.Load()),
+		fetch: func(ctx context.Context, names []string) (map[string]namedPrice, error) {
+			found, err := r.client.OnDemandPrices(ctx, r.name, p.Platform, p.Tenancy, names...)
+			list.listsWork.CompareAndSwap(false, len(names) > 1 && len(found.ByType) > 0)
+			return lo.MapValues(found.ByType, func(amount decimal.Decimal, _ string) namedPrice { return namedPrice{amount, found.Currency} }), err
+		},
+	})
+	return prices, r.failed(need, err)
+}
+
+func (r pricingAPI) everyOnDemandPrice(ctx context.Context, p Product, argument string) (result Dated[capacity.OnDemandPrices], err error) {
+	result.Prices, err = live(ctx, r.Region, &r.onDemand.at(p).whole, struct{}{}, Need{OnDemandPrices, argument}, func(ctx context.Context) (capacity.OnDemandPrices, error) {
+		prices, err := r.client.OnDemandPrices(ctx, r.name, p.Platform, p.Tenancy)
+		if err == nil && len(prices.ByType) == 0 {
 			err = &NoPriceListError{p}
 		}
 		return prices, err
 	})
-}
-
-// everyOnDemandPrice is for a snapshot.
-func (r pricingAPI) everyOnDemandPrice(ctx context.Context, p Product) (result Dated[capacity.OnDemandPrices], err error) {
-	result.Prices, err = r.fetchOnDemand(ctx, p, "", wholeList)
 	return result, err
 }

@@ -35,7 +35,7 @@ func (r *Region) Record(ctx context.Context, platforms []capacity.Platform, tena
 func (r *Region) recordOnDemand(ctx context.Context, products []Product) ([]snapshot.OnDemandTable, error) {
 	var tables []snapshot.OnDemandTable
 	for _, p := range products {
-		onDemand, err := r.everyOnDemandPrice(ctx, p)
+		onDemand, err := r.everyOnDemandPrice(ctx, p, "")
 		if _, unrecorded := errors.AsType[*NotRecordedError](err); unrecorded {
 			continue
 		}

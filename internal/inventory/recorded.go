@@ -90,8 +90,8 @@ func (s recordedSource) OnDemandPrices(_ context.Context, p Product, argument st
 	})
 }
 
-func (s recordedSource) everyOnDemandPrice(ctx context.Context, p Product) (Dated[capacity.OnDemandPrices], error) {
-	return s.OnDemandPrices(ctx, p, "", nil)
+func (s recordedSource) everyOnDemandPrice(ctx context.Context, p Product, argument string) (Dated[capacity.OnDemandPrices], error) {
+	return s.OnDemandPrices(ctx, p, argument, nil)
 }
 
 // BuiltInTypes returns the types of every region in the built-in catalog, sorted by name.

@@ -33,7 +33,7 @@ type onDemandSource interface {
 	ExpectOnDemandPrices(ctx context.Context, p Product, argument string, likely func() []string) error
 	// OnDemandPrices returns the prices of some types, and perhaps of others.
 	OnDemandPrices(ctx context.Context, p Product, argument string, names []string) (Dated[capacity.OnDemandPrices], error)
-	everyOnDemandPrice(context.Context, Product) (Dated[capacity.OnDemandPrices], error)
+	everyOnDemandPrice(ctx context.Context, p Product, argument string) (Dated[capacity.OnDemandPrices], error)
 }
 
 // Product is what an on-demand price list is for.

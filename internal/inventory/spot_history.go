@@ -2,12 +2,11 @@ package inventory
 
 import (
 	"context"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/samber/lo"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
@@ -30,31 +29,12 @@ type spotWindow struct {
 	length   time.Duration
 }
 
-// spotHistory is the mean prices over one window, read in batches of types.
+// spotHistory is the mean prices over one window.
 type spotHistory struct {
-	// batches is keyed by names joined by spaces, or by wholeList.
-	batches memo[string, capacity.SpotPrices]
-
-	mutex sync.Mutex
-	// batchOf says which batch has each type, so that none is read twice.
-	batchOf   map[string]string
-	readWhole bool
-}
-
-// route returns the batch of each type, reusing those that other reads began.
-func (h *spotHistory) route(names []string) map[string]string {
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
-	h.batchOf = lo.CoalesceMapOrEmpty(h.batchOf)
-	unclaimed := lo.Reject(names, func(name string, _ int) bool { return lo.HasKey(h.batchOf, name) })
-	h.readWhole = h.readWhole || len(unclaimed) > mostHistoriesByName
-	for _, batch := range lo.Chunk(unclaimed, awsapi.MaxSpotHistoryTypes) {
-		key := lo.Ternary(h.readWhole, wholeList, strings.Join(batch, " "))
-		for _, name := range batch {
-			h.batchOf[name] = key
-		}
-	}
-	return lo.PickByKeys(h.batchOf, names)
+	byName batches[capacity.SpotPrices]
+	whole  once[map[string]capacity.SpotPrices]
+	// wholeWanted is set once a read has needed too many types to name.
+	wholeWanted atomic.Bool
 }
 
 // MeanSpotPrices returns the time-weighted prices of some types.
@@ -65,27 +45,26 @@ func (r *Region) MeanSpotPrices(ctx context.Context, platform capacity.Platform,
 	}
 	window := spotWindow{platform, length}
 	history := r.spotHistories.at(window)
-	batchOf := history.route(names)
-	batches := lo.Uniq(lo.Map(names, func(name string, _ int) string { return batchOf[name] }))
-	parts, err := Each(ctx, batches, func(ctx context.Context, batch string) (capacity.SpotPrices, error) {
-		return live(ctx, r, &history.batches, batch, need, func(ctx context.Context) (capacity.SpotPrices, error) {
-			return r.fetchMeans(ctx, window, strings.Fields(batch))
-		})
-	})
-	prices := capacity.SpotPrices{}
-	for i, part := range parts {
-		for pool, price := range part {
-			if batch, asked := batchOf[pool.InstanceType]; asked && batch == batches[i] {
-				prices[pool] = price
+	byType, err := history.byName.get(ctx, names, batching[capacity.SpotPrices]{
+		group: func(names []string) [][]string {
+			history.wholeWanted.CompareAndSwap(false, len(names) > mostHistoriesByName)
+			return lo.Chunk(names, awsapi.MaxSpotHistoryTypes)
+		},
+		fetch: func(ctx context.Context, names []string) (map[string]capacity.SpotPrices, error) {
+			if !history.wholeWanted.Load() {
+				return r.fetchMeans(ctx, window, names)
 			}
-		}
-	}
-	return prices, err
+			return history.whole.get(ctx, struct{}{}, func(ctx context.Context) (map[string]capacity.SpotPrices, error) {
+				return r.fetchMeans(ctx, window, nil)
+			})
+		},
+	})
+	return lo.Assign(lo.Values(byType)...), r.failed(need, err)
 }
 
 // fetchMeans cuts the window into slices of time, which EC2 does answer directly,
 // and reads them side by side. The catalog has come by now, so the clock is AWS's.
-func (r *Region) fetchMeans(ctx context.Context, window spotWindow, names []string) (capacity.SpotPrices, error) {
+func (r *Region) fetchMeans(ctx context.Context, window spotWindow, names []string) (map[string]capacity.SpotPrices, error) {
 	// EC2's clock moves on while the slices are read, so the last hour of its memory is left out.
 	length := min(window.length, capacity.MaxSpotHistory-time.Hour)
 	days, from := int(length/(24*time.Hour)), r.Now().Add(-length)
@@ -95,17 +74,18 @@ func (r *Region) fetchMeans(ctx context.Context, window spotWindow, names []stri
 	}
 	var mutex sync.Mutex
 	totals := capacity.SpotTotals{}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(slicesAtOnce)
-	for i := range count {
-		group.Go(func() error {
+	err := inOrder(ctx, slicesAtOnce, lo.Times(count, func(i int) Task {
+		return func(ctx context.Context) error {
 			part, err := r.client.SpotHistory(ctx, r.spotMarket(window.platform), names, boundary(i), boundary(i+1))
 			mutex.Lock()
 			defer mutex.Unlock()
 			totals.Add(part)
 			return err
-		})
+		}
+	}))
+	byType := map[string]capacity.SpotPrices{}
+	for pool, price := range totals.Means() {
+		byType[pool.InstanceType] = lo.Assign(byType[pool.InstanceType], capacity.SpotPrices{pool: price})
 	}
-	err := group.Wait()
-	return totals.Means(), err
+	return byType, err
 }

@@ -38,7 +38,7 @@ type Connection struct {
 
 	// Now is the local time, which counts until AWS has given its own.
 	Now time.Time
-	// ReadTimeout is how long the caller will wait, from which it follows when a try is overdue.
+	// ReadTimeout is how long the caller will wait, from which it follows how long a try may take.
 	ReadTimeout time.Duration
 	// MaxBackoff is the longest wait before a retry, and 0 for the default.
 	MaxBackoff time.Duration

@@ -76,12 +76,9 @@ func (a assumption) outcome(ctx context.Context, in account) Outcome {
 	started, before := time.Now(), in.Requests()
 	seen, err := a.check(ctx, in)
 	outcome := Outcome{Assumption: a.name, Verdict: Broken, Observed: seen.text, Requests: in.Requests() - before, Took: time.Since(started)}
-	call, called := errors.AsType[*awsapi.Error](err)
 	switch {
-	case called && call.Failure == awsapi.Denied:
-		outcome.Verdict, outcome.Observed = Unchecked, call.Action+" is denied"
-	case errors.Is(err, errNothingToCheck), errors.Is(err, awsapi.ErrNoPricingAPI):
-		outcome.Verdict, outcome.Observed = Unchecked, err.Error()
+	case whyUnchecked(err) != "":
+		outcome.Verdict, outcome.Observed = Unchecked, whyUnchecked(err)
 	case err != nil:
 		outcome.Observed = err.Error()
 	case seen.held:
@@ -90,6 +87,17 @@ func (a assumption) outcome(ctx context.Context, in account) Outcome {
 		outcome.Verdict = Slower
 	}
 	return outcome
+}
+
+// whyUnchecked returns "" unless the error says nothing about the assumption.
+func whyUnchecked(err error) string {
+	if call, called := errors.AsType[*awsapi.Error](err); called && call.Failure == awsapi.Denied {
+		return call.Action + " is denied"
+	}
+	if errors.Is(err, errNothingToCheck) || errors.Is(err, awsapi.ErrNoPricingAPI) {
+		return err.Error()
+	}
+	return ""
 }
 
 // Table prints outcomes for a person.

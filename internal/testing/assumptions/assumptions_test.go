@@ -3,6 +3,7 @@ package assumptions
 import (
 	"os"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/samber/lo"
@@ -17,7 +18,7 @@ func fakeConfig(t *testing.T, fake *awsfake.Server, region string) awsapi.Config
 	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	t.Setenv("AWS_PROFILE", "")
 	return awsapi.Config{
-		Region: region, AccessKey: "made-up-key", SecretKey: "made-up-secret", Now: LocalTime,
+		Region: region, AccessKey: "made-up-key", SecretKey: "made-up-secret", Now: LocalTime, MaxBackoff: time.Millisecond,
 		SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull},
 		Endpoints: awsapi.Endpoints{
 			EC2: fake.URL, Pricing: fake.URL, EKS: fake.URL, AutoScaling: fake.URL, STS: fake.URL,
@@ -40,12 +41,13 @@ func TestCheck_findsWhatIsWrong(t *testing.T) {
 		clear(r.Interruptions[capacity.Windows])
 	})
 	fake.Inject(awsfake.Fault{Kind: awsfake.Denied, Action: "GetServiceQuota"})
+	fake.Inject(awsfake.Fault{Kind: awsfake.NoResult, Action: "DescribeCapacityReservations"})
 	client, err := awsapi.New(t.Context(), fakeConfig(t, fake, region))
 	if err != nil {
 		t.Fatal(err)
 	}
 	outcomes := Check(t.Context(), client, region)
-	want := []string{"Bare metal has a price at shared tenancy", "The Spot Advisor file has the region's bands", "There is a windows price at default tenancy"}
+	want := []string{"An empty page still holds its list", "Bare metal has a price at shared tenancy", "The Spot Advisor file has the region's bands", "There is a windows price at default tenancy"}
 	if diff := cmp.Diff(want, named(outcomes, Broken)); diff != "" {
 		t.Errorf("broken (-want +got):\n%s\n%s", diff, Table(outcomes))
 	}

@@ -1,11 +1,15 @@
 package assumptions
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/samber/lo"
 
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
@@ -14,6 +18,8 @@ var aboutListings = []assumption{
 	{name: "100 named types take one page", speedOnly: true, check: namedTypesTakeOnePage},
 	{name: "The region's offerings name every type that a zone offers", check: offeringsNameEveryType},
 	{name: "A listing of offerings fills its pages", speedOnly: true, check: pagesAreFull},
+	{name: "An empty page still holds its list", check: emptyPagesHoldTheirLists},
+	{name: "One listing has every template's latest version", speedOnly: true, check: currentVersionsAreListed},
 }
 
 // LocalTime is the clock to give the client. It is wrong, so that a check can tell whether a reply has corrected it.
@@ -37,7 +43,10 @@ func (in account) typesOf(ctx context.Context, region string) ([]*capacity.Insta
 	if err != nil {
 		return nil, err
 	}
-	return in.NamedInstanceTypes(ctx, region, names)
+	parts, err := lo.MapErr(lo.Chunk(names, awsapi.TypesPerRequest), func(names []string, _ int) ([]*capacity.InstanceType, error) {
+		return in.InstanceTypes(ctx, region, names...)
+	})
+	return lo.Flatten(parts), err
 }
 
 func namedTypesTakeOnePage(ctx context.Context, in account) (observation, error) {
@@ -46,7 +55,7 @@ func namedTypesTakeOnePage(ctx context.Context, in account) (observation, error)
 		return observation{}, err
 	}
 	before := in.Requests()
-	types, err := in.NamedInstanceTypes(ctx, in.region, lo.Slice(names, 0, 100))
+	types, err := in.InstanceTypes(ctx, in.region, lo.Slice(names, 0, awsapi.TypesPerRequest)...)
 	if err != nil {
 		return observation{}, err
 	}
@@ -63,8 +72,7 @@ func offeringsNameEveryType(ctx context.Context, in account) (observation, error
 	if err != nil {
 		return observation{}, err
 	}
-	// A name that does not exist makes the provider fall back on the plain listing.
-	plain, err := in.NamedInstanceTypes(ctx, in.region, []string{"zz9.nano"})
+	plain, err := in.InstanceTypes(ctx, in.region)
 	if err != nil {
 		return observation{}, err
 	}
@@ -80,4 +88,49 @@ func pagesAreFull(ctx context.Context, in account) (observation, error) {
 	}
 	pages := in.Requests() - before
 	return observed(pages <= int64(len(pools)/1000+1), "%d rows in %d requests", len(pools), pages)
+}
+
+// emptyPagesHoldTheirLists needs no look at the replies, since the client refuses one without its list.
+func emptyPagesHoldTheirLists(ctx context.Context, in account) (observation, error) {
+	var empty []string
+	for what, count := range map[string]func() (int, error){
+		"Auto Scaling groups": func() (int, error) { return length(in.AutoScalingGroups(ctx, in.region)) },
+		"instances":           func() (int, error) { return length(in.Instances(ctx, in.region)) },
+		"launch templates":    func() (int, error) { return length(in.LaunchTemplates(ctx, in.region)) },
+		"reservations":        func() (int, error) { return length(in.Reservations(ctx, in.region)) },
+		"subnets":             func() (int, error) { return length(in.Subnets(ctx, in.region)) },
+		"prices": func() (int, error) {
+			prices, err := in.OnDemandPrices(ctx, in.region, capacity.Linux, capacity.DefaultTenancy, "zz9.nano")
+			return len(prices.ByType), err
+		},
+	} {
+		rows, err := count()
+		if err != nil && whyUnchecked(err) == "" {
+			return observation{}, err
+		}
+		if err == nil && rows == 0 {
+			empty = append(empty, what)
+		}
+	}
+	if len(empty) == 0 {
+		return observation{}, errNothingToCheck
+	}
+	return observed(true, "no %s", strings.Join(slices.Sorted(slices.Values(empty)), ", "))
+}
+
+func length[Row any](rows []Row, err error) (int, error) { return len(rows), err }
+
+func currentVersionsAreListed(ctx context.Context, in account) (observation, error) {
+	templates, err := in.LaunchTemplates(ctx, in.region)
+	if err != nil || len(templates) == 0 {
+		return observation{}, cmp.Or(err, errNothingToCheck)
+	}
+	current, err := in.CurrentTemplateVersions(ctx, in.region)
+	if err != nil {
+		return observation{}, err
+	}
+	listed := lo.CountBy(templates, func(t capacity.LaunchTemplate) bool {
+		return current[capacity.TemplateRef{ID: t.ID, Version: "$Latest"}] != nil
+	})
+	return observed(listed == len(templates), "%d of %d", listed, len(templates))
 }

@@ -1,12 +1,16 @@
 package assumptions
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/samber/lo"
+	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
@@ -14,7 +18,7 @@ import (
 
 func aboutPrices() []assumption {
 	assumptions := []assumption{
-		{name: "A price by name equals that in the whole list", check: namedPriceIsListed},
+		{name: "Prices by a list of names equal those in the whole list", check: namedPricesAreListed},
 		{name: "Bare metal has a price at shared tenancy", check: metalIsPriced},
 		{name: "Asking from now gives every pool's spot price", check: spotPricesAreInForce},
 		{name: "Spot history opens with the prices then in force", check: historyOpensInForce},
@@ -59,20 +63,17 @@ func productIsPriced(platform capacity.Platform, tenancy capacity.Tenancy) func(
 	}
 }
 
-func namedPriceIsListed(ctx context.Context, in account) (observation, error) {
-	name, err := commonType(ctx, in)
+func namedPricesAreListed(ctx context.Context, in account) (observation, error) {
+	all, err := in.OnDemandPrices(ctx, in.region, capacity.Linux, capacity.DefaultTenancy)
+	if err != nil || len(all.ByType) == 0 {
+		return observation{}, cmp.Or(err, errNothingToCheck)
+	}
+	names := awsapi.NamesPerPriceRequest(slices.Sorted(maps.Keys(all.ByType)))[0]
+	named, err := in.OnDemandPrices(ctx, in.region, capacity.Linux, capacity.DefaultTenancy, names...)
 	if err != nil {
 		return observation{}, err
 	}
-	one, err := in.OnDemandPrices(ctx, in.region, capacity.Linux, capacity.DefaultTenancy, name)
-	if err != nil {
-		return observation{}, err
-	}
-	all, err := in.OnDemandPrices(ctx, in.region, capacity.Linux, capacity.DefaultTenancy, "")
-	if err != nil {
-		return observation{}, err
-	}
-	return observed(len(one.ByType) == 1 && one.ByType[name].Equal(all.ByType[name]), "%s by name, %s among %d", one.ByType[name], all.ByType[name], len(all.ByType))
+	return observed(maps.EqualFunc(named.ByType, lo.PickByKeys(all.ByType, names), decimal.Decimal.Equal), "%d prices for %d names", len(named.ByType), len(names))
 }
 
 func metalIsPriced(ctx context.Context, in account) (observation, error) {
@@ -84,7 +85,7 @@ func metalIsPriced(ctx context.Context, in account) (observation, error) {
 	metal := lo.Filter(offered, func(name string, _ int) bool {
 		return strings.Contains(name, ".metal") && !capacity.AnyMatches([]string{"mac*", "u-*"}, name)
 	})
-	prices, err := in.OnDemandPrices(ctx, in.region, capacity.Linux, capacity.DefaultTenancy, "")
+	prices, err := in.OnDemandPrices(ctx, in.region, capacity.Linux, capacity.DefaultTenancy)
 	if err != nil {
 		return observation{}, err
 	}

@@ -70,8 +70,7 @@ func scoresNameKnownZones(ctx context.Context, in account) (observation, error) 
 }
 
 func blockTypes(ctx context.Context, in account) ([]*capacity.InstanceType, error) {
-	// A name that does not exist makes the provider fall back on the plain listing.
-	plain, err := in.NamedInstanceTypes(ctx, in.region, []string{"zz9.nano"})
+	plain, err := in.InstanceTypes(ctx, in.region)
 	types := lo.Filter(plain, func(t *capacity.InstanceType, _ int) bool { return t.SoldAsBlock() })
 	if err == nil && len(types) == 0 {
 		err = errNothingToCheck

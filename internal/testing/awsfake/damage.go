@@ -31,6 +31,7 @@ var (
 func damage(answer reply, c *call) reply {
 	fault := c.fault
 	half := answer.body[:len(answer.body)/2]
+	inXML := c.service.protocol == ec2Query || c.service.protocol == awsQuery
 	switch fault.Kind {
 	case TruncatedBody:
 		answer.body = half
@@ -46,7 +47,11 @@ func damage(answer reply, c *call) reply {
 	case BadGateway:
 		return reply{http.StatusBadGateway, http.Header{"Content-Type": {"text/html"}}, proxyPage}
 	case ForeignReply:
-		return c.service.accept("Unrelated", lo.Ternary(c.service.protocol == ec2Query || c.service.protocol == awsQuery, "", `{"message":"blocked"}`))
+		return c.service.accept("Unrelated", lo.Ternary(inXML, "", `{"message":"blocked"}`))
+	case NoResult:
+		return c.service.accept(c.Action, lo.Ternary(inXML, "", "{}"))
+	case ErrorInSuccess:
+		return c.service.accept(c.Action, lo.Ternary(inXML, element("Errors", element("Error", text("Code", "InternalError"))), `{"__type":"InternalError"}`))
 	case MissingFields:
 		answer.body = editFields(answer.body, orElse(fault.Fields, dispensableFields), "")
 	case UnknownEnums:

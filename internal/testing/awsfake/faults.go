@@ -40,6 +40,9 @@ const (
 	BadGateway FaultKind = "bad gateway"
 	// ForeignReply has status 200 and is whole in its protocol, but does not belong to the operation.
 	ForeignReply FaultKind = "foreign reply"
+	// NoResult has status 200 and the operation's own envelope, with nothing in it. ErrorInSuccess has an error there.
+	NoResult       FaultKind = "no result"
+	ErrorInSuccess FaultKind = "error in success"
 	// Silent never answers, and waits for the client to leave.
 	Silent FaultKind = "silent"
 	// Held answers as usual, once the fault is removed.

@@ -22,14 +22,16 @@ type priceFilter struct {
 	kind, field, value string
 }
 
-// priceFilterKinds takes a value as one string, since AWS documents no separator.
+// priceFilterKinds takes a list as one string, joined by commas. AWS does not document that, but clients are known to send it.
 var priceFilterKinds = map[string]func(have, want string) bool{
 	"TERM_MATCH": func(have, want string) bool { return have == want },
 	"EQUALS":     func(have, want string) bool { return have == want },
-	"ANY_OF":     func(have, want string) bool { return have == want },
-	"NONE_OF":    func(have, want string) bool { return have != want },
+	"ANY_OF":     amongCommas,
+	"NONE_OF":    func(have, want string) bool { return !amongCommas(have, want) },
 	"CONTAINS":   strings.Contains,
 }
+
+func amongCommas(have, want string) bool { return strings.Contains(","+want+",", ","+have+",") }
 
 // getProducts filters before it cuts pages. The price list has millions of items, and could not be used otherwise.
 func getProducts(c *call) (string, *refusal) {
@@ -79,7 +81,7 @@ func matchingItems(v *view, filters []priceFilter) []priceItem {
 	passes := func(item priceItem) bool {
 		return lo.EveryBy(filters, func(f priceFilter) bool {
 			value, has := item.attribute(f.field)
-			return has && priceFilterKinds[f.kind](value, f.value)
+			return has && priceFilterKinds[lo.Ternary(v.PriceListTakesOneName && f.kind == "ANY_OF", "EQUALS", f.kind)](value, f.value)
 		})
 	}
 	var items []priceItem

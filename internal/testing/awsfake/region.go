@@ -34,6 +34,8 @@ type Region struct {
 	// PriceItems are further price list items, as JSON. One whose attributes
 	// cannot be read passes every filter.
 	PriceItems []string
+	// PriceListTakesOneName is a Pricing API that reads no commas in ANY_OF.
+	PriceListTakesOneName bool
 	// Spot holds prices that have not changed for 30 days.
 	Spot map[capacity.Platform]capacity.SpotPrices
 	// SpotHistory takes the place of Spot for the pools that it has.

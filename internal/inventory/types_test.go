@@ -24,7 +24,7 @@ func twinRegions(t *testing.T) (*awsfake.Server, *Inventory) {
 		fake.Update(region, func(r *awsfake.Region) { r.KeepTypes("c5.large", "m5.large", "r5.large") })
 	}
 	client, err := awsapi.New(t.Context(), awsapi.Config{
-		AccessKey: "AKIAMADEUP", SecretKey: "made-up-secret", Now: awsfake.Now, Endpoints: awsapi.Endpoints{EC2: fake.URL},
+		AccessKey: "AKIAMADEUP", SecretKey: "made-up-secret", Now: awsfake.Now, Endpoints: awsapi.Endpoints{EC2: fake.URL, Pricing: fake.URL},
 		SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull},
 	})
 	if err != nil {
@@ -74,5 +74,20 @@ func TestCatalogFor_oneRegionsFaultStaysItsOwn(t *testing.T) {
 				t.Errorf("us-east-1 ended with %v", err)
 			}
 		})
+	}
+}
+
+func TestNamedTypes_nameThatTheRegionLacks(t *testing.T) {
+	t.Parallel()
+	fake, run := twinRegions(t)
+	types := lo.Must(run.Region("us-east-1").NamedTypes(t.Context(), []string{"m5.large", "zz9.nano"}))
+	asked := lo.Map(fake.Requests(describeTypes), func(r awsfake.Request, _ int) []string { return r.List("InstanceType") })
+	if diff := cmp.Diff([][]string{{"m5.large", "zz9.nano"}, {"m5.large"}, {"m5.large"}}, append(asked, capacity.Names(types))); diff != "" {
+		t.Errorf("the requests, and the answer (-want +got):\n%s", diff)
+	}
+
+	fake.Inject(awsfake.Fault{Kind: awsfake.Denied, Action: "DescribeInstanceTypeOfferings"})
+	if types, err := run.Region("us-west-2").NamedTypes(t.Context(), []string{"m5.large", "zz9.nano"}); err != nil || len(types) != 1 {
+		t.Errorf("without the offerings: %v, %v", types, err)
 	}
 }
