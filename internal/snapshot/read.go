@@ -110,6 +110,9 @@ func Parse(name string, text []byte) (*File, error) {
 	case version < 1:
 		return nil, fmt.Errorf("%s: it has no format_version, so it is not a snapshot", name)
 	}
+	if err := cmp.Or(tidyKeys("instance_types", file.content.InstanceTypes, tidyName), tidyKeys("regions", file.content.Regions, tidyName)); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
 	return file, nil
 }
 

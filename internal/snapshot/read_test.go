@@ -41,11 +41,22 @@ func TestOpen_asEditorsSaveIt(t *testing.T) {
 		"version-last.json":       edited(`"format_version": 1,`, "", "\n}", `,"format_version": 1}`),
 		"bare-numbers.json":       regexp.MustCompile(`"([0-9.]+)"`).ReplaceAllString(text, "$1"),
 		"typed-words.json":        edited(`"linux"`, `" Linux/UNIX"`, `"dedicated"`, `"Dedicated"`, `"USD"`, `"usd"`, `"0.11"`, `" 0.110 "`),
+		"typed-types.json":        edited(`["i386", "x86_64"]`, `["AMD64", "i386"]`, `"intel"`, `"Intel "`, `"nitro"`, `"Nitro"`, `"efa"`, `"EFA"`, `"on-demand"`, `"OnDemand"`, `"gpu"`, `"GPU"`, `"nvidia"`, `"NVIDIA"`, `"x1"`, `"X1"`, `"ssd"`, `"SSD"`, `["ebs"]`, `["EBS"]`),
+		"typed-names.json":        edited(`"m9.large": "0.11"`, `"M9.Large ": "0.11"`, `"g9.metal": {`, `"G9.metal": {`, `"us-west-2"`, `"US-West-2"`, `"local-zone"`, `"Local Zone"`),
+		"zone-names.json":         edited(`["usw2-az1",`, `["us-west-2b",`, `{"usw2-az1":`, `{"US-West-2b":`),
 		"repeated-zone.json":      edited(`["usw2-az1", "usw2-lax1-az1"]`, `["usw2-lax1-az1", "usw2-az1", "usw2-az1"]`),
 		"later-fields.json":       edited(`"vcpus"`, `"later": [1], "vcpus"`, `"regions"`, `"later": {}, "regions"`),
 		"packed.JSON.GZ":          packed("\uFEFF" + text),
 	} {
 		t.Run(name, func(t *testing.T) { checkFile(t, saved(t, name, content), version1Regions()) })
+	}
+}
+
+func TestOpen_keepsWhatAWSHasAdded(t *testing.T) {
+	text := edited(`"i386"`, `"riscv64"`, `"efa"`, `"not_yet_invented"`, `"g9.metal": []`, `"g9.metal": ["usw2-wl1-den-wlz1"]`)
+	region, err := lo.Must(snapshot.Parse("the input", []byte(text))).Region("us-west-2")
+	if err != nil || region.Catalog.Type("g9.metal").Architecture() != "riscv64" || !region.Catalog.Offers("g9.metal", "usw2-wl1-den-wlz1") {
+		t.Errorf("got %v, %v", region, err)
 	}
 }
 
@@ -82,10 +93,19 @@ func TestOpen_refusesContent(t *testing.T) {
 		{edited(`"vcpus": 96`, `"vcpus": "many"`), `g9.metal: at "/vcpus": the value is of the wrong kind`},
 		{edited(`"iops": 40000`, `"iops": -1`), "g9.metal has a negative size"},
 		{edited(`"g9.metal": []`, `"g8.metal": []`), "g8.metal is offered, but missing from instance_types"},
-		{edited(`"id": "usw2-lax1-az1"`, `"id": "usw2-az1"`), "every zone needs its own id"},
+		{edited(`"id": "usw2-lax1-az1"`, `"id": "USW2-az1"`), "every zone needs its own id"},
 		{edited(`"windows", "tenancy": "dedicated"`, `"Linux", "tenancy": "shared"`), "two tables of linux on-demand prices"},
 		{edited(`"recorded_at": "2026-09-04T10:00:00Z",`, ""), "spot prices have no recorded_at"},
 		{edited(`2026-09-04T10:00:00Z`, "04/09/2026"), `/spot_prices/0/recorded_at": "04/09/2026" is not a time such as 2026-07-06T14:20:00Z`},
+		{edited(`["efa", "ena"]`, `["efa", null]`), "g9.metal: features has a null"},
+		{edited(`"accelerators": [`, `"accelerators": [null,`), "g9.metal: the type of an accelerator has a null"},
+		{edited(`"spot"`, `"spots"`), `g9.metal: usage_classes: "spots" is not one of`},
+		{edited(`"x86_64"`, `"x8664"`), `g9.metal: architectures: "x8664" is not one of`},
+		{edited(`["usw2-az1",`, `["usw2-az7",`), `m9.large is offered in "usw2-az7", which is not among its zones`},
+		{edited(`["usw2-az1",`, `["us-west-2z",`), `m9.large is offered in "us-west-2z"`},
+		{edited(`["usw2-az1",`, `[null,`), `m9.large is offered in ""`},
+		{edited(`{"usw2-az1": "0.033", "usw2-lax1-az1": "0.044"}`, `{"usw2-az7": "0.033"}`), `m9.large has a spot price in "usw2-az7"`},
+		{edited(`"g9.metal": "12.3456789012"`, `"M9.large": "1"`), "on_demand_prices has m9.large twice"},
 		{edited(`"us-west-2"`, `"us-west-1"`), "has no region us-west-2; it has: cn-north-1, us-west-1"},
 	} {
 		checkRefused(t, saved(t, "plain.json", c.content), c.cause)

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -55,23 +56,20 @@ func (f *File) decodeRegion(name string, text jsontext.Value) (*Region, error) {
 	if err != nil {
 		return nil, err
 	}
-	tidyTables(record)
-	if err := checkPrices(record); err != nil {
+	if err := cmp.Or(readRegionWords(record), checkPrices(record)); err != nil {
 		return nil, err
 	}
 	catalog := &capacity.Catalog{Region: name, Zones: record.Zones, Offered: record.Offerings}
 	slices.SortFunc(catalog.Zones, func(a, b capacity.Zone) int { return strings.Compare(a.ID, b.ID) })
 	for i, zone := range catalog.Zones {
-		if zone.ID == "" || zone.Type == "" || (i > 0 && zone.ID == catalog.Zones[i-1].ID) {
-			return nil, errors.New("every zone needs its own id, and a type")
+		if zone.ID == "" || (i > 0 && zone.ID == catalog.Zones[i-1].ID) {
+			return nil, errors.New("every zone needs its own id")
 		}
 		if f.anonymousZones {
 			catalog.Zones[i].Name = ""
 		}
 	}
 	for _, typeName := range slices.Sorted(maps.Keys(record.Offerings)) {
-		slices.Sort(record.Offerings[typeName])
-		record.Offerings[typeName] = slices.Compact(record.Offerings[typeName])
 		t, err := f.decodeType(typeName, record.InstanceTypes[typeName])
 		if err != nil {
 			return nil, err
@@ -107,6 +105,9 @@ func (f *File) decodeType(name string, t *capacity.InstanceType) (*capacity.Inst
 		}
 		t = &shared
 	}
+	if err := readTypeWords(t); err != nil {
+		return nil, fmt.Errorf("instance type %s: %w", name, err)
+	}
 	if smallestSize(t) < 0 {
 		return nil, fmt.Errorf("instance type %s has a negative size", name)
 	}
@@ -128,19 +129,6 @@ func smallestSize(t *capacity.InstanceType) int64 {
 		smallest = min(smallest, accelerator.MemoryMiB, accelerator.NeuronCores)
 	}
 	return smallest
-}
-
-// tidyTables takes the words of a table as people type them. An unknown word
-// stays, since a later release may price more platforms.
-func tidyTables(record regionRecord) {
-	for i := range record.OnDemand {
-		table := &record.OnDemand[i]
-		table.Platform, table.Tenancy = capacity.Platforms.ParseOrKeep(table.Platform), capacity.Tenancies.ParseOrKeep(table.Tenancy)
-		table.Currency = strings.ToUpper(strings.TrimSpace(table.Currency))
-	}
-	for i := range record.Spot {
-		record.Spot[i].Platform = capacity.Platforms.ParseOrKeep(record.Spot[i].Platform)
-	}
 }
 
 // checkPrices refuses a zero, which would rank first for ever, and tables that
