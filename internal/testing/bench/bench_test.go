@@ -42,6 +42,9 @@ type session struct {
 // BenchmarkPlans reports a missed target, and fails only on an error or a wrong answer.
 func BenchmarkPlans(b *testing.B) {
 	s := &session{programs: findPrograms(b)}
+	b.Run("one", s.oneBlock)
+	b.Run("hundred", s.hundredKept)
+	b.Run("thousand", s.thousandKept)
 	b.Run("peer", s.besideHashicorpAWS)
 	b.Run("blocks", s.manyBlocks)
 	b.Run("concurrent", s.concurrentPlans)

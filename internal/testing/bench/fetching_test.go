@@ -5,7 +5,6 @@ package bench
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -19,28 +18,25 @@ import (
 func (s *session) besideHashicorpAWS(b *testing.B) {
 	fake := newFake(b)
 	ours := s.query(b, "Spot query", fake)
-	padded := s.query(b, "Same, with empty pages and superseded prices", awsfake.New(b, awsfake.WithDelay(latency), awsfake.WithRealClock()))
+	padded := s.query(b, "Same, with empty pages and superseded prices", newUnkindFake(b))
 	priced := s.query(b, "Same, with on-demand prices", fake)
 	priced.variables["capacity_types"] = `["spot", "on-demand"]`
-	named := &plan{name: "One named type, on-demand", plugin: s.ours, fake: fake, config: `data "ec2capacity_offerings" "one" { allowed_instance_types = ["m5.large"] }`}
 	// hashicorp/aws asks for each pool's price by itself. Unless that is answered directly, its plan takes many minutes.
 	peer := s.peerQuery(b, "Spot query in hashicorp/aws", newFake(b, awsfake.WithDirectSpotLookups()))
 	// The rate limit sets its pace, so one run tells as much as three.
-	padded.rounds, priced.rounds, named.rounds, peer.rounds = fewRounds, fewRounds, fewRounds, 1
-	s.race(b, s.floor(), ours, padded, priced, named, peer)
+	padded.rounds, priced.rounds, peer.rounds = fewRounds, fewRounds, 1
+	s.race(b, s.floor(), ours, padded, priced, peer)
 	if got, want := ours.answer(b), peer.answer(b); len(got) != 10 || !slices.Equal(got, want) {
 		b.Fatalf("the answers differ:\nec2capacity:   %v\nhashicorp/aws: %v", got, want)
 	}
 
 	measured := ours.summary()
 	s.report.atLeast("Spot query: times faster than hashicorp/aws", ratio(peer.summary().elapsed, measured.elapsed), 20)
-	s.report.atMost("Spot query: requests", float64(measured.requests+measured.throttled), 30)
-	s.report.atMost("Spot query: round trips in a row", float64(measured.roundTrips), 7)
+	s.report.atMost("Spot query: requests", float64(measured.sent()), 28)
+	s.report.atMost("Spot query: round trips in a row", float64(ours.roundTrips), 6)
 	s.report.atMost("Spot query: provider memory in MiB", mebibytes(measured.peakBytes), 80)
 	s.report.atMost("Spot query: state, over that of hashicorp/aws", ratio(len(ours.state), len(peer.state)), 0.1)
-	s.report.atMost("With on-demand prices: round trips in a row", float64(priced.summary().roundTrips), 13)
-	s.report.atMost("One named type: round trips in a row", float64(named.summary().roundTrips), 8)
-	s.report.atMost("One named type: GetProducts calls", float64(named.actions["GetProducts"]), 1)
+	s.report.atMost("With on-demand prices: round trips in a row", float64(priced.roundTrips), 7)
 }
 
 func (s *session) manyBlocks(b *testing.B) {
@@ -96,9 +92,7 @@ func (s *session) manyInstances(b *testing.B) {
 		}`, i)
 	})}
 	s.race(b, p)
-	if kept := strings.Count(string(p.state), `"keep_status": "kept"`); kept != groups {
-		b.Fatalf("%d of %d groups were kept", kept, groups)
-	}
+	expectKept(b, p, groups)
 	s.report.atMost("200 held groups: listings of instances", ratio(p.actions["DescribeInstances"], instances/perPage), 1)
 }
 

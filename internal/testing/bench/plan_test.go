@@ -3,9 +3,12 @@
 package bench
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path"
@@ -35,19 +38,25 @@ type plan struct {
 	// rounds is how many runs are timed.
 	rounds int
 
-	dir     string
-	state   []byte
-	samples []sample
+	dir string
+	// endpoint replaces the fake's own URL.
+	endpoint string
+	state    []byte
+	samples  []sample
+	// roundTrips is counted only for a plan that runs several times. AWS's rate limits set the pace of the others.
+	roundTrips int
 	// actions counts the answered requests of the last run.
 	actions map[string]int
 }
 
 // sample is one run.
 type sample struct {
-	elapsed, providerCPU            time.Duration
-	peakBytes                       int64
-	requests, throttled, roundTrips int
+	elapsed, providerCPU time.Duration
+	peakBytes            int64
+	requests, throttled  int
 }
+
+func (s sample) sent() int { return s.requests + s.throttled }
 
 // race times plans in turn, so that a change in the machine's load strikes all
 // alike. An apply goes first: it yields the state, and lets the fake build and
@@ -58,6 +67,9 @@ func (s *session) race(b *testing.B, plans ...*plan) {
 		s.prepare(b, p)
 		s.run(b, p, 1, "apply", "-auto-approve", "-state-out=applied.json")
 		p.state = read(b, filepath.Join(p.dir, "applied.json"))
+		if p.fake != nil && p.rounds > 1 {
+			p.roundTrips = s.countRoundTrips(b, p)
+		}
 	}
 	for round := range slices.Max(lo.Map(plans, func(p *plan, _ int) int { return p.rounds })) {
 		for _, p := range plans {
@@ -67,6 +79,21 @@ func (s *session) race(b *testing.B, plans ...*plan) {
 		}
 	}
 	s.report.groups = append(s.report.groups, plans)
+}
+
+func (s *session) countRoundTrips(b *testing.B, p *plan) int {
+	b.Helper()
+	gate := &inRounds{fake: p.fake}
+	server := httptest.NewServer(gate)
+	defer server.Close()
+	ctx, stop := context.WithCancel(b.Context())
+	defer stop()
+	rounds := lo.Async(func() int { return gate.count(ctx) })
+	behindGate := *p
+	behindGate.endpoint = server.URL
+	s.run(b, &behindGate, 1, "plan", "-lock=false")
+	stop()
+	return <-rounds
 }
 
 // prepare makes a working directory, in which Terraform takes the meter for the provider.
@@ -95,6 +122,7 @@ func (s *session) run(b *testing.B, p *plan, copies int, args ...string) (measur
 	environment := append(os.Environ(), "TF_CLI_CONFIG_FILE="+filepath.Join(p.dir, "cli.tfrc"), "METER_PROGRAM="+p.plugin.path, "METER_LOG="+meterLog)
 	if p.fake != nil {
 		environment = append(environment, liveEnvironment(p.fake)...)
+		environment = append(environment, "AWS_ENDPOINT_URL="+cmp.Or(p.endpoint, p.fake.URL))
 		p.fake.ResetLog()
 	}
 
@@ -116,7 +144,7 @@ func (s *session) run(b *testing.B, p *plan, copies int, args ...string) (measur
 	measured.peakBytes, measured.providerCPU = readMeter(b, meterLog)
 	if p.fake != nil {
 		answered, refused := lo.FilterReject(p.fake.Requests(), func(r awsfake.Request, _ int) bool { return r.Status == http.StatusOK })
-		measured.requests, measured.throttled, measured.roundTrips = len(answered), len(refused), p.fake.LongestChain()
+		measured.requests, measured.throttled = len(answered), len(refused)
 		p.actions = lo.CountValuesBy(answered, func(r awsfake.Request) string { return r.Action })
 	}
 	return measured
@@ -146,7 +174,7 @@ func (p *plan) summary() sample {
 	var total sample
 	for _, s := range p.samples {
 		total.peakBytes, total.requests = max(total.peakBytes, s.peakBytes), max(total.requests, s.requests)
-		total.throttled, total.roundTrips = max(total.throttled, s.throttled), max(total.roundTrips, s.roundTrips)
+		total.throttled = max(total.throttled, s.throttled)
 	}
 	total.elapsed = median(lo.Map(p.samples, func(s sample, _ int) time.Duration { return s.elapsed }))
 	total.providerCPU = median(lo.Map(p.samples, func(s sample, _ int) time.Duration { return s.providerCPU }))

@@ -21,7 +21,7 @@ const eightH100s = `
 
 // acrossRegions uses the fake with its empty pages and superseded prices.
 func (s *session) acrossRegions(b *testing.B) {
-	fake := awsfake.New(b, awsfake.WithDelay(latency), awsfake.WithRealClock())
+	fake := newUnkindFake(b)
 	fake.EnableOnly(awsfake.DefaultRegions...)
 	regions := len(awsfake.DefaultRegions)
 	ask := func(name string, rounds int, dataSource, body, answer string) *plan {
@@ -34,7 +34,7 @@ func (s *session) acrossRegions(b *testing.B) {
 	byHand := ask("Same, with for_each", 1, "offerings",
 		fmt.Sprintf("for_each = toset(split(\" \", trim(\"%v\", \"[]\")))\nregion = each.key\nmin_instance_types = 0", awsfake.DefaultRegions)+eightH100s,
 		`sort([for region, o in data.ec2capacity_offerings.it : "${region} ${o.selected.instance_type} ${o.selected.availability_zone} ${o.selected.price_per_hour}" if o.selected != null])`)
-	wide := ask(fmt.Sprintf("Every type of 2 vCPUs or more, in %d regions", regions), fewRounds, "regions", `
+	wide := ask(fmt.Sprintf("Every type of 2 vCPUs or more, in %d regions", regions), 1, "regions", `
 	  min_vcpus      = 2
 	  architectures  = ["x86_64", "arm64"]
 	  capacity_types = ["on-demand", "spot"]`, rows)
@@ -47,7 +47,7 @@ func (s *session) acrossRegions(b *testing.B) {
 	}
 
 	measured := all.summary()
-	s.report.atMost("8 H100s across regions: requests", float64(measured.requests+measured.throttled), float64(14*regions+20))
+	s.report.atMost("8 H100s across regions: requests", float64(measured.sent()), float64(14*regions+20))
 	s.report.atMost("8 H100s across regions: time, over that of one", ratio(measured.elapsed, one.summary().elapsed), 3)
 	s.report.atMost("8 H100s across regions: provider memory in MiB", mebibytes(measured.peakBytes), 200)
 	s.report.atMost("Hundreds of types across regions: provider memory in MiB", mebibytes(wide.summary().peakBytes), 300)

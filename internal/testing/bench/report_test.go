@@ -65,7 +65,7 @@ func (p *plan) row(yardstick *plan) []string {
 		fmt.Sprintf("%.2f s", s.providerCPU.Seconds()),
 		strconv.Itoa(s.requests),
 		strconv.Itoa(s.throttled),
-		strconv.Itoa(s.roundTrips),
+		lo.Ternary(p.roundTrips > 0, strconv.Itoa(p.roundTrips), ""),
 		fmt.Sprintf("%.0f MiB", mebibytes(s.peakBytes)),
 		fmt.Sprintf("%.1f kB", ratio(len(p.state), 1000)),
 	}
