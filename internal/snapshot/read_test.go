@@ -106,6 +106,8 @@ func TestOpen_refusesContent(t *testing.T) {
 		{edited(`["usw2-az1",`, `[null,`), `m9.large is offered in ""`},
 		{edited(`{"usw2-az1": "0.033", "usw2-lax1-az1": "0.044"}`, `{"usw2-az7": "0.033"}`), `m9.large has a spot price in "usw2-az7"`},
 		{edited(`"g9.metal": "12.3456789012"`, `"M9.large": "1"`), "on_demand_prices has m9.large twice"},
+		{edited(`"intel"`, `"intel."`), `g9.metal: cpu_manufacturer: "intel." is not one of`},
+		{edited(`"USD"`, `"$"`), `the currency "$" is not a code`},
 		{edited(`"us-west-2"`, `"us-west-1"`), "has no region us-west-2; it has: cn-north-1, us-west-1"},
 	} {
 		checkRefused(t, saved(t, "plain.json", c.content), c.cause)

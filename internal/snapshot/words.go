@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,7 @@ var (
 	}
 	usageClasses    = capacity.Vocabulary[string]{Words: []string{"on-demand", "spot", "capacity-block"}, Aliases: capacity.Types.Untyped().Aliases}
 	rootDeviceTypes = capacity.Vocabulary[string]{Words: []string{"ebs", "instance-store"}}
+	makers          = capacity.Vocabulary[string]{Words: []string{"amd", "apple", "aws", "intel", "nvidia"}, Aliases: map[string]string{"amazon": "aws", "amazon-web-services": "aws"}}
 	zoneTypes       = capacity.Vocabulary[string]{Words: []string{capacity.OrdinaryZone, "local-zone", "wavelength-zone"}}
 )
 
@@ -56,18 +58,27 @@ func readWords[W ~string](field string, vocabulary capacity.Vocabulary[W], words
 }
 
 func readTypeWords(t *capacity.InstanceType) error {
-	t.CPUManufacturer, t.Hypervisor, t.LocalStorage.Type = capacity.Kebab(t.CPUManufacturer), capacity.Kebab(t.Hypervisor), capacity.Kebab(t.LocalStorage.Type)
-	err := cmp.Or(
+	t.Hypervisor, t.LocalStorage.Type = capacity.Kebab(t.Hypervisor), capacity.Kebab(t.LocalStorage.Type)
+	err := cmp.Or(readMaker("cpu_manufacturer", &t.CPUManufacturer),
 		readWords("architectures", architectures, t.Architectures), readWords("features", capacity.Features, t.Features),
 		readWords("usage_classes", usageClasses, t.UsageClasses), readWords("root_device_types", rootDeviceTypes, t.RootDeviceTypes),
 	)
 	for i := range t.Accelerators {
 		device := &t.Accelerators[i]
-		device.Manufacturer, device.Name = capacity.Kebab(device.Manufacturer), capacity.Kebab(device.Name)
-		err = cmp.Or(err, readWord("the type of an accelerator", capacity.AcceleratorTypes, &device.Type))
+		device.Name = capacity.Kebab(device.Name)
+		err = cmp.Or(err, readMaker("manufacturer", &device.Manufacturer), readWord("the type of an accelerator", capacity.AcceleratorTypes, &device.Type))
 	}
 	return err
 }
+
+func readMaker(field string, maker *string) error {
+	if *maker = capacity.Kebab(*maker); *maker == "" {
+		return nil
+	}
+	return readWord(field, makers, maker)
+}
+
+var currencyCode = regexp.MustCompile(`^([A-Z]{3})?$`)
 
 func tidyName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
@@ -111,7 +122,9 @@ func readRegionWords(record regionRecord) error {
 	}
 	for i := range record.OnDemand {
 		table := &record.OnDemand[i]
-		table.Currency = strings.ToUpper(strings.TrimSpace(table.Currency))
+		if table.Currency = strings.ToUpper(strings.TrimSpace(table.Currency)); !currencyCode.MatchString(table.Currency) {
+			err = cmp.Or(err, fmt.Errorf("the currency %q is not a code such as USD", table.Currency))
+		}
 		err = cmp.Or(err, tidyKeys("on_demand_prices", table.Prices, tidyName),
 			readWord("the platform of on_demand_prices", capacity.Platforms, &table.Platform), readWord("the tenancy of on_demand_prices", capacity.Tenancies, &table.Tenancy))
 	}
