@@ -11,6 +11,8 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
+const getScores = "ec2:GetSpotPlacementScores"
+
 // PlacementScores asks one region to rate a spot request in up to ten regions.
 // EC2 returns the ten best places only. They come sorted by region and zone ID.
 func (c *Client) PlacementScores(ctx context.Context, region string, request capacity.ScoreRequest, rated []string) ([]capacity.PlacementScore, error) {
@@ -24,7 +26,7 @@ func (c *Client) PlacementScores(ctx context.Context, region string, request cap
 		SingleAvailabilityZone: &request.SingleZone,
 		MaxResults:             aws.Int32(1000),
 	}
-	return list(ctx, c, call{"ec2:GetSpotPlacementScores", region}, func(ctx context.Context, token *string) (p page[capacity.PlacementScore], err error) {
+	return list(ctx, c, call{getScores, region}, func(ctx context.Context, token *string) (p page[capacity.PlacementScore], err error) {
 		input.NextToken = token
 		out, err := client.GetSpotPlacementScores(ctx, &input)
 		if err != nil {

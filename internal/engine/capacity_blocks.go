@@ -158,6 +158,8 @@ func (found *regionBlocks) search(ctx context.Context, region *inventory.Region,
 		return "AWS kept refusing the search as too frequent; the account may have no quota for Blocks there", nil
 	case awsapi.RegionWithoutBlocks:
 		return "the region does not know the search for Blocks", nil
+	case awsapi.AccountUnverified:
+		return "AWS has yet to verify the account for the region", nil
 	case awsapi.BadBlockStart:
 		return "", capacity.InvalidArgument("earliest_start", "%s", dateRefusal(call))
 	case awsapi.BadBlockEnd:

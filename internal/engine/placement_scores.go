@@ -10,6 +10,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
@@ -43,27 +44,47 @@ func PlacementScores(ctx context.Context, facts *inventory.Inventory, providerRe
 	if len(set.refused) > 0 {
 		return nil, &UnreadableRegionsError{Regions: notEnabledRegions(set.refused)}
 	}
-	// A region of China rates only itself. Elsewhere the requests are as few as can be, since each may count against the daily cap.
-	alone := capacity.PartitionOf(set.home.Name()).ID == capacity.ChinaPartition
-	groups := lo.Chunk(set.enabled, lo.Ternary(alone, 1, capacity.MaxScoreRegions))
-	parts := make([][]capacity.PlacementScore, len(groups))
-	err = inventory.Together(ctx, lo.Map(groups, func(rated []string, i int) inventory.Task {
-		return inventory.Into(&parts[i], func(ctx context.Context) ([]capacity.PlacementScore, error) {
-			return lo.Ternary(alone, facts.Region(rated[0]), set.home).PlacementScores(ctx, q.ScoreRequest, rated)
-		})
-	})...)
+	request := q.ScoreRequest
+	scores, err := scoreRegions(ctx, facts, set, request)
+	// One retired or misspelt type fails the whole request, and lists outlive the types in them.
+	if refused := awsapi.UnscoredTypes(err, request.InstanceTypes); len(refused) > 0 {
+		if request.InstanceTypes = lo.Without(request.InstanceTypes, refused...); len(request.InstanceTypes) == 0 {
+			return nil, capacity.InvalidArgument("instance_types", "AWS knows none of these types: %s. They are misspelt or retired.", strings.Join(slices.Sorted(slices.Values(refused)), ", "))
+		}
+		scores, err = scoreRegions(ctx, facts, set, request)
+	}
 	if err != nil {
 		return nil, err
 	}
-	scores, unnamed, err := nameZones(ctx, facts, slices.Concat(parts...))
+	scores, unnamed, err := nameZones(inventory.Skippable(ctx), facts, scores)
 	if err != nil {
 		return nil, err
 	}
 	slices.SortFunc(scores, func(a, b capacity.PlacementScore) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Region, b.Region), cmp.Compare(a.Zone.ID, b.Zone.ID))
 	})
-	unknown, err := unknownTypeWarnings(q.InstanceTypes)
-	return &ScoresAnswer{scores, unnamed, slices.Concat(unknown, fewTypeWarnings(q.InstanceTypes), unscoredWarnings(scope.Names(), scores))}, err
+	unknown, err := unknownTypeWarnings(lo.Without(q.InstanceTypes, request.InstanceTypes...))
+	return &ScoresAnswer{scores, unnamed, slices.Concat(unknown, fewTypeWarnings(request.InstanceTypes), unscoredWarnings(scope.Names(), scores))}, err
+}
+
+// scoreRegions makes as few requests as it can, since each may count against the daily cap.
+func scoreRegions(ctx context.Context, facts *inventory.Inventory, set *regionSet, request capacity.ScoreRequest) ([]capacity.PlacementScore, error) {
+	partition := capacity.PartitionOf(set.home.Name())
+	// A region of China rates only itself.
+	alone := partition.ID == capacity.ChinaPartition
+	parts, err := inventory.Each(ctx, lo.Chunk(set.enabled, lo.Ternary(alone, 1, capacity.MaxScoreRegions)), func(ctx context.Context, rated []string) ([]capacity.PlacementScore, error) {
+		// Some opt-in regions give no scores, but others rate them. The one that serves prices is never opt-in.
+		var first error
+		for _, name := range lo.Ternary(alone, rated, lo.Compact(lo.Union([]string{set.home.Name()}, set.enabled, []string{partition.PricingRegion}))) {
+			scores, err := facts.Region(name).PlacementScores(ctx, request, rated)
+			if awsapi.RefusalOf(err) != awsapi.RegionWithoutScores && (first == nil || inventory.DeniedAction(err) == "") {
+				return scores, err
+			}
+			first = cmp.Or(first, err)
+		}
+		return nil, first
+	})
+	return slices.Concat(parts...), err
 }
 
 // nameZones adds the account's names to the zones' IDs. One region that a policy
@@ -93,13 +114,16 @@ func nameZones(ctx context.Context, facts *inventory.Inventory, scores []capacit
 	}), unnamed, nil
 }
 
-// unknownTypeWarnings keeps a misspelt type from passing for one that is scarce.
+// unknownTypeWarnings names the types that AWS refused to score.
 func unknownTypeWarnings(names []string) ([]capacity.Warning, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
 	types, err := inventory.BuiltInTypes()
-	known := capacity.Names(types)
-	return lo.Map(lo.Slice(lo.Without(names, known...), 0, 1), func(name string, _ int) capacity.Warning {
-		return resolve.UnknownType.Warn("Unknown instance type "+name,
-			"instance_types has %s, which is either misspelt or newer than this provider. The nearest name is %s.", name, capacity.Nearest(name, known))
+	return lo.Map(slices.Sorted(slices.Values(names)), func(name string, _ int) capacity.Warning {
+		nearest := capacity.Nearest(name, capacity.Names(types))
+		return resolve.UnknownType.Warn("Unknown instance type "+name, "AWS does not know %s, so the scores are for the rest of instance_types. %s",
+			name, lo.Ternary(nearest == name, "It may have been retired.", "The nearest name is "+nearest+"."))
 	}), err
 }
 

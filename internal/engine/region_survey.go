@@ -63,6 +63,9 @@ func surveyRegions[Answer any](ctx context.Context, set *regionSet, skipUnreadab
 		return nil, &UnreadableRegionsError{s.unreadable, len(set.enabled) > 0}
 	}
 	answers, failures := make([]Answer, len(set.enabled)), make([]error, len(set.enabled))
+	if skipUnreadable {
+		ctx = inventory.Skippable(ctx)
+	}
 	var group sync.WaitGroup
 	for i, region := range set.enabled {
 		group.Go(func() { answers[i], failures[i] = ask(ctx, region) })

@@ -63,9 +63,11 @@ func TestAccPlacementScores_everyRegionIsScored(t *testing.T) {
 
 func TestAccPlacementScores_warnings(t *testing.T) {
 	t.Parallel()
-	acctest.New(t, acctest.Provider(fakeWithRegions(t))).Plan(dataBlock("placement_scores", "it",
+	fake := fakeWithRegions(t)
+	fake.Update("us-east-1", func(r *awsfake.Region) { r.GivesNoScores = true })
+	acctest.New(t, acctest.Provider(fake)).Plan(dataBlock("placement_scores", "it",
 		`instance_types = ["p5.48xlarge", "P5.48xlarge", "p5.48large"]`, "target_capacity = 1", `regions = ["us-east-1", "eu-west-1"]`)).Succeeded().
-		Warned("Scores for only p5.48large and p5.48xlarge may be too low", "fewer than 3").
+		Warned("Scores for only p5.48xlarge may be too low", "fewer than 3").
 		Warned("Unknown instance type p5.48large", "p5.48xlarge").Warned("No placement score for eu-west-1")
 }
 
@@ -76,9 +78,11 @@ func TestAccPlacementScores_refusals(t *testing.T) {
 		dataBlock("placement_scores", "b", threeTypes, "target_capacity = 2000000", `capacity_unit = "memory_gib"`)).
 		FailedWith("Invalid instance_types").FailedWith("whole number").FailedWith("instance, vcpu, memory_gib").FailedWith("at most 1953125 GiB")
 	workspace.Plan(dataBlock("placement_scores", "large", threeTypes, "target_capacity = 50000")+
+		dataBlock("placement_scores", "unknown", `instance_types = ["zz9.nano"]`, "target_capacity = 1")+
 		dataBlock("placement_scores", "disabled", threeTypes, "target_capacity = 1", `regions = ["af-south-1"]`)+
 		dataBlock("placement_scores", "pattern", threeTypes, "target_capacity = 1", `regions = ["xx-*"]`)).
-		FailedWith("The target is too large to score", "target_capacity = 50000").FailedWith("af-south-1: not enabled").FailedWith("matches no region")
+		FailedWith("The target is too large to score", "target_capacity = 50000").FailedWith("af-south-1: not enabled").FailedWith("matches no region").
+		FailedWith("AWS knows none of these types: zz9.nano")
 	workspace.Plan(dataBlock("placement_scores", "many", threeTypes, "target_capacity = count.index + 1", fmt.Sprint("count = ", awsfake.MaxScoreConfigurations+1))).
 		FailedWith("daily cap on placement score configurations", "24 hours", "MaxConfigLimitExceeded")
 	acctest.New(t, acctest.Offline).Plan(dataBlock("placement_scores", "it", threeTypes, "target_capacity = 1")).FailedWith("spot placement scores", "offline = true")

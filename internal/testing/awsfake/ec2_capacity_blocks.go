@@ -19,12 +19,16 @@ type BlockMarket struct {
 	Ineligible []string
 	// Absent is a region that does not know the search.
 	Absent bool
+	// Refusal is the code with which every search is refused, such as UnsupportedOperation or PendingVerification.
+	Refusal string
+	// StartRefused names types for which any earliest start is too late.
+	StartRefused []string
 	// NoQuota is an account whose every search is refused as too frequent.
 	NoQuota bool
 }
 
 func (m BlockMarket) clone() BlockMarket {
-	m.ForSale, m.Ineligible = slices.Clone(m.ForSale), slices.Clone(m.Ineligible)
+	m.ForSale, m.Ineligible, m.StartRefused = slices.Clone(m.ForSale), slices.Clone(m.Ineligible), slices.Clone(m.StartRefused)
 	return m
 }
 
@@ -56,6 +60,9 @@ func describeBlockOfferings(c *call) (string, *refusal) {
 	market := c.view.Blocks
 	if market.Absent {
 		return "", badRequest("InvalidAction", "The action %s is not valid for this web service.", c.Action)
+	}
+	if market.Refusal != "" {
+		return "", badRequest(market.Refusal, "The request cannot be served for this account in this Region.")
 	}
 	// The limit is not published. This is the pace at which one client is known to work, with room for one early request.
 	bucket := c.server.limits.buckets.get(c.Region+" blocks", func() *rate.Limiter { return rate.NewLimiter(0.5, 2) })
@@ -94,6 +101,8 @@ func readBlockSearch(c *call) (blockSearch, *refusal) {
 		return search, c.invalid("The end date is not valid.")
 	case t == nil || !slices.Contains(t.UsageClasses, "capacity-block") || slices.Contains(c.view.Blocks.Ineligible, t.Name):
 		return search, c.invalid("The instance type '%s' is not supported for Capacity Blocks.", search.instanceType)
+	case c.Params.Has("StartDateRange") && slices.Contains(c.view.Blocks.StartRefused, t.Name):
+		return search, c.invalid("The start date is not valid for %s.", t.Name)
 	case search.count < 1 || search.count > 64:
 		return search, c.invalid("The instance count is not valid.")
 	}

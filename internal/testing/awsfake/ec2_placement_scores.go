@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/samber/lo"
@@ -11,7 +12,7 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
-// MaxScoreConfigurations is how many different requests a server scores. It is the lowest cap that users report.
+// MaxScoreConfigurations is how many different requests each region scores. It is the lowest cap that users report.
 const MaxScoreConfigurations = 10
 
 // scoreCeilings holds the largest target in each unit. They are test values.
@@ -21,16 +22,16 @@ var scoreCeilings = map[string]int64{"units": 1000, "vcpu": 10_000, "memory-mib"
 // make one new is not known, so all do, and so does the order of a list.
 type scoreConfigurations struct {
 	mu   sync.Mutex
-	seen []string
+	seen map[string][]string
 }
 
-func (s *scoreConfigurations) admit(query string) bool {
+func (s *scoreConfigurations) admit(region, query string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.seen) < MaxScoreConfigurations {
-		s.seen = lo.Union(s.seen, []string{query})
+	if len(s.seen[region]) < MaxScoreConfigurations {
+		s.seen = lo.Assign(s.seen, map[string][]string{region: lo.Union(s.seen[region], []string{query})})
 	}
-	return slices.Contains(s.seen, query)
+	return slices.Contains(s.seen[region], query)
 }
 
 type placementScore struct {
@@ -41,10 +42,13 @@ type placementScore struct {
 func (p placementScore) place() string { return cmp.Or(p.zoneID, p.region) }
 
 func getPlacementScores(c *call) (string, *refusal) {
+	if c.view.GivesNoScores {
+		return "", badRequest("UnsupportedOperation", "The functionality you requested is not available in this region.")
+	}
 	if refused := checkScoreRequest(c); refused != nil {
 		return "", refused
 	}
-	if !c.server.scored.admit(c.query) {
+	if !c.server.scored.admit(c.Region, c.query) {
 		return "", badRequest("MaxConfigLimitExceeded", "You have exceeded your maximum allowed Spot placement configurations.")
 	}
 	// The answer changes with regions other than the one that is asked, so it is not cached.
@@ -61,6 +65,7 @@ func checkScoreRequest(c *call) *refusal {
 	target, err := strconv.ParseInt(c.Params.Get("TargetCapacity"), 10, 64)
 	ceiling, knownUnit := scoreCeilings[cmp.Or(c.Params.Get("TargetCapacityUnitType"), "units")]
 	types, regions := c.List("InstanceType"), c.List("RegionName")
+	unknown := lo.Reject(types, func(name string, _ int) bool { return lo.HasKey(recordTexts(), name) || c.view.Types[name] != nil })
 	switch {
 	case err != nil || target < 1 || target > 2_000_000_000 || !knownUnit:
 		return c.invalid("The target capacity or its unit is not valid.")
@@ -68,6 +73,8 @@ func checkScoreRequest(c *call) *refusal {
 		return c.invalid("Specify 1 to 1000 instance types, and at most 10 Regions.")
 	case len(lo.Uniq(types)) < len(types):
 		return c.invalid("The instance types contain a duplicate.")
+	case len(unknown) > 0:
+		return c.invalid("The request has instance types that are not valid: [%s]", strings.Join(unknown, ", "))
 	case !lo.Every(scorableRegions(c), regions):
 		return c.invalid("The Region names %v are not valid.", regions)
 	case target > ceiling:

@@ -45,7 +45,9 @@ type Region struct {
 	Interruptions map[capacity.Platform]map[string]int64
 	// Scores holds spot placement scores, by a zone's ID or the region's name. The others are test values.
 	Scores map[string]int64
-	Blocks BlockMarket
+	// GivesNoScores is a region that refuses to be asked for scores. Others still rate it.
+	GivesNoScores bool
+	Blocks        BlockMarket
 
 	// Quotas holds applied vCPU quotas, all 100,000 at first. DefaultQuotas holds AWS's defaults.
 	Quotas, DefaultQuotas map[capacity.Quota]int64
