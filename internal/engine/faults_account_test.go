@@ -139,7 +139,7 @@ func expectAnswer(t *testing.T, got string, err error, want string) {
 	}
 }
 
-func catalogOf(ctx context.Context, r *inventory.Region) (*capacity.Catalog, error) {
+func wholeCatalog(ctx context.Context, r *inventory.Region) (*capacity.Catalog, error) {
 	return r.Catalog(ctx)
 }
 

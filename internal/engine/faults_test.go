@@ -26,8 +26,8 @@ type faultTarget struct {
 func faultTargets() []faultTarget {
 	nodeGroup := query.Keep{Kind: capacity.NodeGroupKind, Cluster: "main", Name: "web-*"}
 	return []faultTarget{
-		{"DescribeInstanceTypes", true, listingRead(catalogOf)},
-		{"DescribeInstanceTypeOfferings", true, listingRead(catalogOf)},
+		{"DescribeInstanceTypes", true, listingRead(wholeCatalog)},
+		{"DescribeInstanceTypeOfferings", true, listingRead(wholeCatalog)},
 		{"DescribeAvailabilityZones", false, listingRead(zonesOf)},
 		{"DescribeSubnets", true, listingRead(func(ctx context.Context, r *inventory.Region) ([]capacity.Subnet, error) { return r.Subnets(ctx, "") })},
 		{"DescribeImages", false, listingRead(func(ctx context.Context, r *inventory.Region) (*capacity.Image, error) {

@@ -14,7 +14,7 @@ import (
 // InstanceTypes answers ec2capacity_instance_types. It reads no prices.
 func InstanceTypes(ctx context.Context, facts *inventory.Inventory, regionName string, q *query.Types) (*choose.TypeList, error) {
 	region := facts.Region(regionName)
-	criteria, shortlist, err := shortlistTypes(ctx, region, q, region.Catalog)
+	criteria, shortlist, err := shortlistTypes(ctx, region, q, catalogOf(region, &query.Offerings{Types: *q}))
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ type marketRead struct {
 // readMarket fetches only what the criteria ask for.
 func readMarket(ctx context.Context, region *inventory.Region, q *query.Offerings, found object, catalog catalogReader) (*marketRead, error) {
 	m := &marketRead{region: region, query: q, found: found, catalog: catalog}
-	if err := inventory.Together(ctx, m.filterTypes, m.readPrices, m.readAccount); err != nil {
+	if err := inventory.Together(ctx, m.filterTypes, m.readSpot, m.readAccount); err != nil {
 		return nil, err
 	}
 	m.market.Now, m.market.Shortages = region.Now(), m.shortages.Shortages
@@ -46,9 +46,9 @@ func readMarket(ctx context.Context, region *inventory.Region, q *query.Offering
 	return m, m.readReservationGroups(ctx)
 }
 
-// withObject adds the deployed object to some facts.
-func (m *marketRead) withObject(facts resolve.Facts) resolve.Facts {
-	facts.Deployed, facts.Reservation = m.found.deployed, m.found.reservation
+// addTo adds the deployed object to some facts.
+func (o object) addTo(facts resolve.Facts) resolve.Facts {
+	facts.Deployed, facts.Reservation = o.deployed, o.reservation
 	return facts
 }
 
@@ -68,7 +68,7 @@ func (m *marketRead) filterTypes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if m.criteria, err = resolve.Offerings(q, m.withObject(facts)); err != nil {
+	if m.criteria, err = resolve.Offerings(q, m.found.addTo(facts)); err != nil {
 		return err
 	}
 	if m.shortlist, err = filter.Types(m.criteria); err != nil {
@@ -80,8 +80,8 @@ func (m *marketRead) filterTypes(ctx context.Context) error {
 	}
 	names := capacity.Names(choose.TypesToPrice(m.criteria, m.shortlist, m.found.deployed))
 	var tasks steps
-	tasks.add(m.onDemandArgument(purchase) != "", func(ctx context.Context) (err error) {
-		m.onDemand, err = m.region.OnDemandPrices(ctx, productFor(purchase), m.onDemandArgument(purchase), names)
+	tasks.add(onDemandArgument(q, purchase) != "", func(ctx context.Context) (err error) {
+		m.onDemand, err = m.region.OnDemandPrices(ctx, productFor(purchase), onDemandArgument(q, purchase), names)
 		return err
 	})
 	tasks.add(q.CheckQuotas, func(ctx context.Context) (err error) {
@@ -106,11 +106,11 @@ func quotasOf(types []*capacity.InstanceType, purchase resolve.Purchase) (quotas
 }
 
 // onDemandArgument names the argument that needs on-demand prices, or is "".
-func (m *marketRead) onDemandArgument(purchase resolve.Purchase) string {
+func onDemandArgument(q *query.Offerings, purchase resolve.Purchase) string {
 	switch {
 	case purchase.Wants(capacity.OnDemand):
 		return "capacity_types"
-	case purchase.Wants(capacity.Spot) && m.query.MinSpotSavingsPercent.Valid:
+	case purchase.Wants(capacity.Spot) && q.MinSpotSavingsPercent.Valid:
 		return "min_spot_savings_percent"
 	}
 	return ""
@@ -120,23 +120,22 @@ func productFor(purchase resolve.Purchase) inventory.Product {
 	return inventory.Product{Platform: purchase.Platform, Tenancy: purchase.Tenancy}
 }
 
-// readPrices fetches those that need not wait for the shortlist.
-func (m *marketRead) readPrices(ctx context.Context) error {
+// purchaseOf settles how capacity is bought, which needs no catalog.
+func purchaseOf(ctx context.Context, region *inventory.Region, q *query.Offerings, found object) (resolve.Purchase, error) {
+	image, err := region.Image(ctx, lo.Ternary(q.Platform == "", q.ImageID, ""))
+	purchase := resolve.PurchaseOf(q, found.addTo(resolve.Facts{Image: image}))
+	return purchase, cmp.Or(err, purchase.CheckPriced(q))
+}
+
+// readSpot fetches what need not wait for the shortlist.
+func (m *marketRead) readSpot(ctx context.Context) error {
 	q := m.query
-	image, err := m.region.Image(ctx, lo.Ternary(q.Platform == "", q.ImageID, ""))
-	facts := m.withObject(resolve.Facts{Image: image})
-	purchase := resolve.PurchaseOf(q, facts)
-	if err := cmp.Or(err, purchase.CheckPriced(q)); err != nil {
+	purchase, err := purchaseOf(ctx, m.region, q, m.found)
+	if err != nil {
 		return err
 	}
 	spot := purchase.Wants(capacity.Spot)
 	var tasks steps
-	tasks.add(m.onDemandArgument(purchase) != "", func(ctx context.Context) error {
-		return m.region.ExpectOnDemandPrices(ctx, productFor(purchase), m.onDemandArgument(purchase), func() []string {
-			types, _ := inventory.BuiltInTypes()
-			return resolve.LikelyTypes(q, m.withObject(resolve.Facts{Catalog: &capacity.Catalog{Types: types}}))
-		})
-	})
 	tasks.add(spot && q.SpotPriceWindow == 0, func(ctx context.Context) (err error) {
 		m.spot, err = m.region.SpotPrices(ctx, purchase.Platform)
 		return err
@@ -150,7 +149,7 @@ func (m *marketRead) readPrices(ctx context.Context) error {
 
 // readAccount fetches what only the account knows.
 func (m *marketRead) readAccount(ctx context.Context) error {
-	q, reserved := m.query, resolve.PurchaseOf(m.query, m.withObject(resolve.Facts{})).Wants(capacity.Reserved)
+	q, reserved := m.query, resolve.PurchaseOf(m.query, m.found.addTo(resolve.Facts{})).Wants(capacity.Reserved)
 	var tasks steps
 	tasks.add(reserved, func(ctx context.Context) (err error) {
 		m.market.Reservations, err = m.region.Reservations(ctx, "capacity_types")

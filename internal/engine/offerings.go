@@ -34,13 +34,26 @@ type OfferingsAnswer struct {
 }
 
 // Offerings answers ec2capacity_offerings.
-func Offerings(ctx context.Context, facts *inventory.Inventory, regionName string, q *query.Offerings) (*OfferingsAnswer, error) {
+func Offerings(ctx context.Context, facts *inventory.Inventory, regionName string, q *query.Offerings) (answer *OfferingsAnswer, err error) {
 	region := facts.Region(regionName)
+	catalog := catalogOf(region, q)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	// The catalog takes longest, so it starts before the object is found.
+	go func() { _, _ = catalog(ctx) }()
 	found, err := findDeployed(ctx, region, q)
 	if err != nil {
 		return nil, err
 	}
-	return offeringsFor(ctx, region, q, found, region.Catalog)
+	err = inventory.Together(ctx,
+		inventory.Into(&answer, func(ctx context.Context) (*OfferingsAnswer, error) {
+			return offeringsFor(ctx, region, q, found, catalog)
+		}),
+		func(ctx context.Context) error {
+			expectPrices(ctx, region, q, found)
+			return nil
+		})
+	return answer, err
 }
 
 // offeringsFor answers a query for an object that has been looked up already, or for none.

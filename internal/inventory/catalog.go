@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"github.com/samber/lo"
 
@@ -14,15 +15,30 @@ import (
 )
 
 type catalogListings struct {
-	offerings once[map[string][]string]
-	zones     once[[]capacity.Zone]
-	subnets   once[[]capacity.Subnet]
-	images    memo[string, *capacity.Image]
+	offerings   once[map[string][]string]
+	catalogCame atomic.Bool
+	zones       once[[]capacity.Zone]
+	subnets     once[[]capacity.Subnet]
+	images      memo[string, *capacity.Image]
 }
 
 func (r liveSource) Catalog(ctx context.Context) (*capacity.Catalog, error) {
 	catalog := &capacity.Catalog{Region: r.name}
-	return r.whole(catalog, Together(ctx, Into(&catalog.Types, r.listTypes), Into(&catalog.Zones, r.Zones), Into(&catalog.Offered, r.listOfferings)))
+	return r.whole(catalog, Together(ctx, Into(&catalog.Types, r.Types), Into(&catalog.Zones, r.Zones), Into(&catalog.Offered, r.listOfferings)))
+}
+
+func (r liveSource) CatalogNaming(ctx context.Context, names []string) (*capacity.Catalog, error) {
+	catalog := &capacity.Catalog{Region: r.name}
+	var types typesByName
+	err := Together(ctx, Into(&catalog.Offered, r.listOfferings), Into(&catalog.Zones, r.Zones), Into(&types, func(ctx context.Context) (typesByName, error) {
+		return r.describe(ctx, names, lo.FromPtr(r.knownNames.Load()))
+	}))
+	others := lo.MapValues(lo.OmitByKeys(catalog.Offered, names), func(_ []string, name string) *capacity.InstanceType {
+		parts, _ := capacity.ParseName(name)
+		return &capacity.InstanceType{Name: name, NameParts: parts}
+	})
+	catalog.Types = sortedByName(lo.Assign(others, types))
+	return r.whole(catalog, err)
 }
 
 // CatalogFor takes the hardware of each type from any region, and describes only the picked ones in this one.
@@ -51,6 +67,7 @@ func (r *Region) whole(catalog *capacity.Catalog, err error) (*capacity.Catalog,
 	if len(catalog.Types) == 0 || len(catalog.Zones) == 0 || len(catalog.Offered) == 0 {
 		return nil, r.failed(needTypes, errors.New("EC2 returned an empty catalog; check the region and the endpoints"))
 	}
+	r.catalogCame.Store(true)
 	return catalog, nil
 }
 

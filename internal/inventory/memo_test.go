@@ -82,11 +82,11 @@ func TestMemo_timeoutNamesTheCallThatGoesOn(t *testing.T) {
 	fake, run := twinRegions(t)
 	hold := fake.Inject(awsfake.Fault{Kind: awsfake.Held, Action: describeTypes})
 	region := run.Region("us-east-1")
-	patient := lo.Async2(func() ([]*capacity.InstanceType, error) { return region.listTypes(t.Context()) })
+	patient := lo.Async2(func() ([]*capacity.InstanceType, error) { return region.Types(t.Context()) })
 	<-hold.Struck()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
-	_, err := region.listTypes(ctx)
+	_, err := region.Types(ctx)
 	if call, ok := errors.AsType[*awsapi.Error](err); !ok || !call.TimedOut || call.Action != "ec2:"+describeTypes {
 		t.Errorf("got %v, want a timeout of %s", err, describeTypes)
 	}

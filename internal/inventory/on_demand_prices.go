@@ -42,9 +42,11 @@ type pricingAPI struct{ *Region }
 
 func (pricingAPI) PriceSource() query.PriceSource { return query.FromAPI }
 
-func (r pricingAPI) ExpectOnDemandPrices(ctx context.Context, p Product, argument string, likely func() []string) error {
-	_, err := r.pricesByName(ctx, p, argument, likely())
-	return err
+func (r pricingAPI) ExpectOnDemandPrices(ctx context.Context, p Product, likely func() []string) {
+	// Once a catalog has come, the real types are known as soon as the likely ones.
+	if !r.catalogCame.Load() {
+		_, _ = r.pricesByName(ctx, p, "", likely())
+	}
 }
 
 func (r pricingAPI) OnDemandPrices(ctx context.Context, p Product, argument string, names []string) (result Dated[capacity.OnDemandPrices], err error) {

@@ -64,6 +64,10 @@ func (s recordedSource) CatalogFor(ctx context.Context, _ func([]*capacity.Insta
 	return s.Catalog(ctx)
 }
 
+func (s recordedSource) CatalogNaming(ctx context.Context, _ []string) (*capacity.Catalog, error) {
+	return s.Catalog(ctx)
+}
+
 func (s recordedSource) Zones(ctx context.Context) ([]capacity.Zone, error) {
 	catalog, err := s.Catalog(ctx)
 	return lo.FromPtr(catalog).Zones, err
@@ -78,9 +82,7 @@ func (s recordedSource) SpotPrices(_ context.Context, platform capacity.Platform
 
 func (recordedSource) PriceSource() query.PriceSource { return query.FromSnapshot }
 
-func (recordedSource) ExpectOnDemandPrices(context.Context, Product, string, func() []string) error {
-	return nil
-}
+func (recordedSource) ExpectOnDemandPrices(context.Context, Product, func() []string) {}
 
 func (s recordedSource) OnDemandPrices(_ context.Context, p Product, argument string, _ []string) (Dated[capacity.OnDemandPrices], error) {
 	missing := fmt.Sprintf("%s on-demand prices at %s tenancy", p.Platform, p.Tenancy)

@@ -17,6 +17,8 @@ type source interface {
 	// CatalogFor is a cheaper Catalog for a question across regions. Only the types that pick
 	// names are sure to have this region's usage classes and features. It is given them all, sorted by name.
 	CatalogFor(ctx context.Context, pick func([]*capacity.InstanceType) []string) (*capacity.Catalog, error)
+	// CatalogNaming is a cheaper Catalog for a question that allows only some types. The others may have nothing but their names.
+	CatalogNaming(ctx context.Context, names []string) (*capacity.Catalog, error)
 	// Regions returns those of the region's partition, or all of a snapshot's, sorted by name.
 	Regions(context.Context) ([]capacity.Region, error)
 	// Zones returns the zones alone.
@@ -30,7 +32,7 @@ type onDemandSource interface {
 	// PriceSource says where on-demand prices come from.
 	PriceSource() query.PriceSource
 	// ExpectOnDemandPrices starts on what the likely types will need, before the real ones are known.
-	ExpectOnDemandPrices(ctx context.Context, p Product, argument string, likely func() []string) error
+	ExpectOnDemandPrices(ctx context.Context, p Product, likely func() []string)
 	// OnDemandPrices returns the prices of some types, and perhaps of others.
 	OnDemandPrices(ctx context.Context, p Product, argument string, names []string) (Dated[capacity.OnDemandPrices], error)
 	everyOnDemandPrice(ctx context.Context, p Product, argument string) (Dated[capacity.OnDemandPrices], error)

@@ -36,7 +36,8 @@ func (r *Region) listTypeNames(ctx context.Context) ([]string, error) {
 	return names, err
 }
 
-func (r *Region) listTypes(ctx context.Context) ([]*capacity.InstanceType, error) {
+// Types describes all of the region's types, sorted by name. They come sooner than the rest of the catalog.
+func (r *Region) Types(ctx context.Context) ([]*capacity.InstanceType, error) {
 	return live(ctx, r, &r.types, struct{}{}, needTypes, func(ctx context.Context) ([]*capacity.InstanceType, error) {
 		names, err := r.listTypeNames(ctx)
 		if err != nil {
