@@ -42,6 +42,9 @@ func (r *ranking) choose() (choice, error) {
 }
 
 func (r *ranking) takeBest() (choice, error) {
+	if r.paysPremium() && r.kind().HoldsOneOffering() {
+		return r.takeLeastInterruptedOffering()
+	}
 	types := r.additions(nil, r.Limit)
 	// Reservations that are too small rank first, and must not crowd out one
 	// that holds the target, or the only type that can.
@@ -99,8 +102,7 @@ func (r *ranking) checkLength(list []*candidate) error {
 		return r.tooFew("min_instance_types", message)
 	}
 	if unmet := r.unmet(list); len(unmet) > 0 {
-		return r.tooFew("requirement", fmt.Sprintf("min_values asks for %d values of %s, and the best %d of %d matching types have %d. Widen the filters, or raise limit.",
-			unmet[0].MinValues, unmet[0].Key, len(list), len(r.ranked), len(unmet[0].seen)))
+		return r.tooFew(unmet[0].argument, unmet[0].shortfall(len(list), len(r.ranked)))
 	}
 	return nil
 }

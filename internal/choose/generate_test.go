@@ -155,6 +155,12 @@ func (d keepDice) drawArguments() {
 		key := keepPick(d, "key", "karpenter.k8s.aws/instance-family", node.LabelZoneID, "node.kubernetes.io/instance-type")
 		r.Requirements = []node.Requirement{{Key: key, Operator: node.Exists, MinValues: 2}}
 	}
+	if r.Limit != 1 && d.oneIn(4, "families") {
+		r.MinFamilies = 2
+	}
+	if d.oneIn(3, "premium") {
+		r.SpotPremiumPercent = keepNumber(keepPick[int64](d, "spot_premium_percent", 50, 10, 100))
+	}
 	if d.oneIn(3, "discounted") {
 		r.Discounts = []query.Discount{{Percent: keepNumber(40), CapacityTypes: []capacity.Type{onDemand}}}
 	}

@@ -64,6 +64,8 @@ type Result struct {
 	CostPerHour     decimal.NullDecimal
 	// SpreadCostPerHour is for the target spread evenly over the types and their zones.
 	SpreadCostPerHour decimal.NullDecimal
+	// InterruptionPercent is the upper end of each type's band, or 0 without data. It is nil unless the Spot Advisor was read.
+	InterruptionPercent map[string]int64
 	// NodeCount is 0 without pods.
 	NodeCount int64
 	Unit      query.Unit
@@ -87,6 +89,7 @@ func (c choice) overLimit() filter.Rejection {
 func (c choice) write(leftOut filter.Rejection, ignoreMarket bool) *Result {
 	result := &Result{TypeList: c.typeList(c.types, leftOut), Offerings: availableOfferings(c.types), Selected: c.selected, NodeCount: nodeCount(c.types), Unit: c.Unit}
 	result.FleetOverrides, result.UsableZones, result.UsableSubnetIDs = c.places(result.Types, ignoreMarket)
+	result.InterruptionPercent = c.bands(c.types)
 	target, oneOffering := c.Target, c.kind().HoldsOneOffering()
 	if result.NodeCount > 0 {
 		target = decimal.NewNullDecimal(decimal.NewFromInt(result.NodeCount))
@@ -114,6 +117,9 @@ func (r *ranking) typeList(types []*candidate, leftOut filter.Rejection) TypeLis
 		rejection := filter.Rejection{Step: rank.StepNotChosen, Argument: leftOut.Argument, Reason: leftOut.Reason}
 		if mix.With(lo.FromPtr(c.Size.Packing)).NodeCount() > groupSize {
 			rejection.Argument, rejection.Reason = "pod", fmt.Sprintf("needs more than the %d nodes of the chosen types", groupSize)
+		}
+		if rejection.Argument == "limit" && r.passedOver(c, types) {
+			rejection.Argument, rejection.Reason = "spot_premium_percent", "interrupted more often than a dearer type"
 		}
 		if slices.Contains(r.Explain, c.Name) {
 			rejection.Detail = fmt.Sprintf("matches, at position %d of %d, but is left out by %s", i+1, len(r.ranked), rejection.Cause())

@@ -1,6 +1,7 @@
 package choose
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/samber/lo"
@@ -10,10 +11,20 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 )
 
-// variety counts the distinct values that a list has for one requirement with min_values.
+// variety counts the distinct values that a list has for one requirement with min_values, or for min_families.
 type variety struct {
 	node.Requirement
-	seen map[string]bool
+	// argument is the one that asks for it.
+	argument string
+	seen     map[string]bool
+}
+
+func (v variety) is(other variety) bool { return v.Key == other.Key && v.MinValues == other.MinValues }
+
+// shortfall says what a list lacks, for an error.
+func (v variety) shortfall(listed, matching int) string {
+	asked := lo.Ternary(v.argument == "requirement", fmt.Sprintf("min_values asks for %d values of %s", v.MinValues, v.Key), fmt.Sprintf("min_families is %d", v.MinValues))
+	return fmt.Sprintf("%s, and the best %d of %d matching types have %d. Widen the filters, or raise limit.", asked, listed, matching, len(v.seen))
 }
 
 func (v variety) missing() int { return max(0, v.MinValues-len(v.seen)) }
@@ -21,11 +32,12 @@ func (v variety) missing() int { return max(0, v.MinValues-len(v.seen)) }
 // unmet returns the requirements whose min_values a list does not reach.
 func (r *ranking) unmet(list []*candidate) []variety {
 	var unmet []variety
-	for _, requirement := range r.Requirements {
-		if requirement.MinValues == 0 {
+	wanted := lo.Map(r.Requirements, func(each node.Requirement, _ int) variety { return variety{Requirement: each, argument: "requirement"} })
+	for _, v := range append(wanted, variety{Requirement: node.Requirement{Key: node.LabelFamily, MinValues: r.MinFamilies}, argument: "min_families"}) {
+		if v.MinValues == 0 {
 			continue
 		}
-		v := variety{requirement, map[string]bool{}}
+		v.seen = map[string]bool{}
 		for _, c := range list {
 			r.note(v, c)
 		}
@@ -65,9 +77,18 @@ func (r *ranking) additions(list []*candidate, size int) []*candidate {
 	rest := lo.Without(r.ranked, list...)
 	// With pods, the first type fixes the node count. Rank the others by their cost at that count.
 	lead := lo.Slice(rest, 0, lo.Ternary(len(list) == 0, 1, 0))
-	if mix := mixOf(slices.Concat(list, lead)); mix.NodeCount() > 0 {
+	mix := mixOf(slices.Concat(list, lead))
+	nodes := mix.NodeCount()
+	if nodes > 0 {
 		rest = slices.Concat(lead, r.cheapestToJoin(mix, rest[len(lead):]))
 	}
+	isAdded := lo.Keyify(r.leastInterrupted(list, r.firstVaried(list, rest, size), rest, func(c *candidate) decimal.NullDecimal { return r.costAt(nodes, c) }))
+	// A new list is in the order of the ranking. Where others fill gaps, the first gap gets the cheapest to launch.
+	return lo.Filter(lo.Ternary(len(list) == 0, r.ranked, rest), func(c *candidate, _ int) bool { return lo.HasKey(isAdded, c) })
+}
+
+// firstVaried returns the first of the other types that give a list its variety, and then the first that bring it up to size.
+func (r *ranking) firstVaried(list, rest []*candidate, size int) []*candidate {
 	var added []*candidate
 	unmet := r.unmet(list)
 	for _, c := range rest {
@@ -88,10 +109,15 @@ func (r *ranking) additions(list []*candidate, size int) []*candidate {
 			unmet = slices.DeleteFunc(unmet, func(v variety) bool { return v.missing() == 0 })
 		}
 	}
-	added = append(added, lo.Slice(lo.Without(rest, added...), 0, size-len(list)-len(added))...)
-	isAdded := lo.Keyify(added)
-	// A new list is in the order of the ranking. Where others fill gaps, the first gap gets the cheapest to launch.
-	return lo.Filter(lo.Ternary(len(list) == 0, r.ranked, rest), func(c *candidate, _ int) bool { return lo.HasKey(isAdded, c) })
+	return append(added, lo.Slice(lo.Without(rest, added...), 0, size-len(list)-len(added))...)
+}
+
+// costAt is what a type ranks by in a group of so many nodes, which is 0 without pods.
+func (r *ranking) costAt(nodes int64, c *candidate) decimal.NullDecimal {
+	if c.Size.Nodes() == nodes {
+		return c.key.Cost
+	}
+	return rank.Times(r.runningPrice(c, nodes), nodes)
 }
 
 // cheapestToJoin returns the types that can join a mix without raising its node count, by what that many
@@ -99,12 +125,7 @@ func (r *ranking) additions(list []*candidate, size int) []*candidate {
 func (r *ranking) cheapestToJoin(mix node.Mix, types []*candidate) []*candidate {
 	nodes := mix.NodeCount()
 	types = lo.Filter(types, func(c *candidate, _ int) bool { return c.Size.Nodes() <= nodes })
-	costs := lo.SliceToMap(types, func(c *candidate) (*candidate, decimal.NullDecimal) {
-		if c.Size.Nodes() == nodes {
-			return c, c.key.Cost
-		}
-		return c, rank.Times(r.runningPrice(c, nodes), nodes)
-	})
+	costs := lo.SliceToMap(types, func(c *candidate) (*candidate, decimal.NullDecimal) { return c, r.costAt(nodes, c) })
 	slices.SortStableFunc(types, func(a, b *candidate) int { return rank.ComparePrices(costs[a], costs[b]) })
 	return lo.Filter(types, func(c *candidate, _ int) bool {
 		joined := mix.With(*c.Size.Packing)

@@ -140,8 +140,8 @@ func (m *marketRead) readSpot(ctx context.Context) error {
 		m.spot, err = m.region.SpotPrices(ctx, purchase.Platform)
 		return err
 	})
-	tasks.add(spot && q.MaxSpotInterruptionPercent.Valid, func(ctx context.Context) (err error) {
-		m.market.Interruptions, err = m.region.InterruptionRates(ctx, purchase.Platform)
+	tasks.add(spot && q.AdvisorArgument() != "", func(ctx context.Context) (err error) {
+		m.market.Interruptions, err = m.region.InterruptionRates(ctx, purchase.Platform, q.AdvisorArgument())
 		return err
 	})
 	return inventory.Together(ctx, tasks...)

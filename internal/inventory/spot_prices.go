@@ -27,8 +27,8 @@ func (r liveSource) SpotPrices(ctx context.Context, platform capacity.Platform) 
 }
 
 // InterruptionRates returns the Spot Advisor's figures.
-func (r *Region) InterruptionRates(ctx context.Context, platform capacity.Platform) (capacity.InterruptionRates, error) {
-	need := Need{"the Spot Advisor file", "max_spot_interruption_percent"}
+func (r *Region) InterruptionRates(ctx context.Context, platform capacity.Platform, argument string) (capacity.InterruptionRates, error) {
+	need := Need{"the Spot Advisor file", argument}
 	advisor, err := live(ctx, r, &r.inventory.advisor, struct{}{}, need, func(ctx context.Context) (*awsapi.SpotAdvisor, error) {
 		return r.client.SpotAdvisor(ctx)
 	})

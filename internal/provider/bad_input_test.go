@@ -52,6 +52,7 @@ func TestAccBadInput_validate(t *testing.T) {
 		{`allowed_instance_types = ["m5"]`, []string{`"m5" is not an instance type such as m5.large, or a pattern such as m5.*`}},
 		{`region = "us-east-1a"`, []string{`"us-east-1a" is not the name of a region`}},
 		{"limit = 0", []string{"limit = 0", "between 1 and"}},
+		{"min_families = 11", []string{"min_families (11) is above limit (10)"}},
 		{"min_instance_types = 11", []string{"min_instance_types (11) is above limit (10)"}},
 		{"target_capacity = 0", []string{"target_capacity = 0", "above 0"}},
 		{`capacity_unit = "core"`, []string{"is not one of: instance, vcpu, vcpu_equivalent, memory_gib, gpu, pod"}},

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/samber/lo"
+	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/node"
@@ -23,6 +24,7 @@ type Offerings struct {
 	Platform      capacity.Platform
 	Tenancy       capacity.Tenancy
 	MinTypes      int
+	MinFamilies   int
 	Discounts     []Discount
 	Unavailable   []Unavailable
 	// SpotPriceWindow is 0 for the prices in force.
@@ -73,11 +75,15 @@ func offeringsArguments() []argument[Offerings] {
 		pricingArguments(),
 		under(pricePurpose,
 			argumentOf("spot_price_window", textOf(durationUpTo(capacity.MaxSpotHistory)),
-				"Use the time-weighted mean spot price over this long, such as `7d`; at most `90d`. Default: the price in force.", func(q q) *time.Duration { return &q.SpotPriceWindow })),
+				"Use the time-weighted mean spot price over this long, such as `7d`; at most `90d`. Default: the price in force.", func(q q) *time.Duration { return &q.SpotPriceWindow }),
+			argumentOf("spot_premium_percent", percentage, "Take the list that the Spot Advisor says is interrupted least, among those whose mean price is at most this percent above the cheapest list's. "+
+				"0 only shows the bands. Default: choose by price, and do not read the Advisor.", func(q q) *decimal.NullDecimal { return &q.SpotPremiumPercent })),
 		under(listPurpose,
 			argumentOf("limit", wholeFrom(1), "Most types to choose. EKS takes 20 and Auto Scaling 40. Default: as many as are deployed, else 10.", func(q q) *int { return &q.Limit }),
 			argumentOf("min_instance_types", wholeFrom(0).or(1), "Fewer types than this is an error, which lists what rejected the others. "+
-				"0 allows an empty answer, which EKS would turn into `t3.medium`. Default: 1.", func(q q) *int { return &q.MinTypes })),
+				"0 allows an empty answer, which EKS would turn into `t3.medium`. Default: 1.", func(q q) *int { return &q.MinTypes }),
+			argumentOf("min_families", wholeFrom(0), "The list has at least this many families, such as `m5` and `m6i`, even if that takes dearer types. "+
+				"Under `keep`, a list with fewer is repaired. Default: no minimum.", func(q q) *int { return &q.MinFamilies })),
 		under(holdingPurpose, keepArgument()),
 		under(capacityPurpose, partOf(reservationRuleArguments("Without any, only ordinary `open` reservations count. "+
 			"Capacity Blocks and interruptible reservations count only when selected by `id` or `reservation_type`."), func(q q) *ReservationRules { return &q.ReservationRules })...),
@@ -105,6 +111,9 @@ func checkOfferings(b block, q *Offerings) {
 	checkPricing(b, q)
 	if limit > 0 && q.MinTypes > limit {
 		b.refuse("min_instance_types", "min_instance_types (%d) is above limit (%d)", q.MinTypes, limit)
+	}
+	if limit > 0 && q.MinFamilies > limit {
+		b.refuse("min_families", "min_families (%d) is above limit (%d)", q.MinFamilies, limit)
 	}
 	if compared := lo.FromPtr(q.Keep).CompareCheapest; limit > 0 && compared > limit {
 		b.argument("keep").field("compare_cheapest_types").refuse("compare_cheapest_types (%d) is above limit (%d)", compared, limit)

@@ -39,6 +39,19 @@ type Caps struct {
 	MaxPrice                   decimal.NullDecimal
 	MinSpotSavingsPercent      decimal.NullDecimal
 	MaxSpotInterruptionPercent decimal.NullDecimal
+	// SpotPremiumPercent is how much more than the cheapest list one that is interrupted less may cost. Null is nothing.
+	SpotPremiumPercent decimal.NullDecimal
+}
+
+// AdvisorArgument names the argument that needs the Spot Advisor's file, or is "".
+func (c Caps) AdvisorArgument() string {
+	switch {
+	case c.MaxSpotInterruptionPercent.Valid:
+		return "max_spot_interruption_percent"
+	case c.SpotPremiumPercent.Valid:
+		return "spot_premium_percent"
+	}
+	return ""
 }
 
 // Discount is one of the user's own rates. Empty lists match everything.

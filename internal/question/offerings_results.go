@@ -50,6 +50,11 @@ func offeringsResults() []field[*engine.OfferingsAnswer] {
 			"Both take the cheapest requested capacity type, whatever share of on-demand a group has. "+
 			"The two are equal when `keep` names a launch template or an instance. Null if nothing is available.",
 			func(a answer) decimal.NullDecimal { return a.SpreadCostPerHour }),
+		fieldOf("spot_interruption_percent", orNull(mapOf(nonZero)), "For each chosen type, the upper end of its Spot Advisor band of monthly interruptions: 5, 10, 15, 20 or 100, or null without data. "+
+			"Null unless spot is requested with `spot_premium_percent` or `max_spot_interruption_percent`.",
+			func(a answer) *map[string]int64 {
+				return lo.Ternary(a.InterruptionPercent == nil, nil, &a.InterruptionPercent)
+			}),
 		fieldOf("currency", text, "The currency of every price, such as `USD` or `CNY`. Null if nothing that was read says.", func(a answer) string { return a.Currency }),
 		fieldOf("on_demand_price_source", text, "Where on-demand prices come from: `api` or `snapshot`.", func(a answer) string { return string(a.PriceSource) }),
 		fieldOf("snapshot_date", text, "The day on which the oldest prices in use were recorded, as `2026-07-06`. Null when no snapshot was used.", wording.SnapshotDate),

@@ -91,6 +91,7 @@ type Criteria struct {
 	Unavailable    []query.Unavailable
 	// Limit is the most types to choose, and MinTypes the fewest.
 	Limit, MinTypes int
+	MinFamilies     int
 	Explain         []string
 	// Warnings are worth saying whether or not anything matches.
 	Warnings []capacity.Warning
@@ -121,7 +122,7 @@ func settle(q *query.Offerings, facts Facts) (*Criteria, error) {
 	deployed := facts.adopted(q)
 	c := &Criteria{
 		Purchase: PurchaseOf(q, facts), Caps: q.Caps, Catalog: facts.Catalog, Requirements: q.Requirements, CPUPerformance: q.CPUPerformance,
-		Discounts: q.Discounts, Unavailable: q.Unavailable, Limit: limitOf(q, deployed), MinTypes: q.MinTypes, Explain: q.Explain, Warnings: misspeltNames(q, facts),
+		Discounts: q.Discounts, Unavailable: q.Unavailable, Limit: limitOf(q, deployed), MinTypes: q.MinTypes, MinFamilies: q.MinFamilies, Explain: q.Explain, Warnings: misspeltNames(q, facts),
 	}
 	var err error
 	if c.Place, err = placeOf(q, facts, c.Purchase); err != nil {
@@ -147,8 +148,8 @@ func settle(q *query.Offerings, facts Facts) (*Criteria, error) {
 }
 
 func limitOf(q *query.Offerings, deployed *capacity.Deployed) int {
-	// A shorter list than this might not meet min_instance_types and min_values.
-	least := max(q.MinTypes, lo.Max(lo.Map(q.Requirements, func(r node.Requirement, _ int) int { return r.MinValues })))
+	// A shorter list than this might not meet min_instance_types, min_families and min_values.
+	least := max(q.MinTypes, q.MinFamilies, lo.Max(lo.Map(q.Requirements, func(r node.Requirement, _ int) int { return r.MinValues })))
 	switch {
 	case q.Limit > 0 || q.Keep == nil:
 		return cmp.Or(q.Limit, query.DefaultLimit)

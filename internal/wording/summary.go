@@ -123,6 +123,7 @@ func priceColumns(a *engine.OfferingsAnswer) []column[chosen] {
 			zone := lo.FromPtr(lo.FirstOrEmpty(t.PricedBy)).Zone
 			return cmp.Or(zone.Name, zone.ID)
 		}},
+		{"INTERRUPTED", a.InterruptionPercent != nil, func(t chosen) string { return bandLabels[a.InterruptionPercent[t.Name]] }},
 		{currencyOf(a) + "/HOUR", true, func(t chosen) string { return priceText(t.Price()) }},
 	}
 }
@@ -140,6 +141,9 @@ func costColumns(a *engine.OfferingsAnswer) []column[chosen] {
 		{"TOTAL/MONTH", targeted, func(t chosen) string { return monthlyText(t.Cost(t.Price())) }},
 	}
 }
+
+// bandLabels are the Spot Advisor's own, by the upper end of the band.
+var bandLabels = map[int64]string{5: "<5%", 10: "5-10%", 15: "10-15%", 20: "15-20%", 100: ">20%"}
 
 func priceText(price decimal.NullDecimal) string { return fixedText(price, 5) }
 
