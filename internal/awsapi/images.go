@@ -13,24 +13,36 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
-// Image looks up an AMI, and returns nil if the account cannot see it.
-func (c *Client) Image(ctx context.Context, region, id string) (*capacity.Image, error) {
-	images, err := list(ctx, c, call{"ec2:DescribeImages", region}, func(ctx context.Context, _ *string) (page[capacity.Image], error) {
-		p := newPage[capacity.Image](nil)
-		// A deprecated image still launches.
-		out, err := c.ec2(region).DescribeImages(ctx, &ec2.DescribeImagesInput{ImageIds: []string{id}, IncludeDeprecated: aws.Bool(true)})
+// ImagesPerRequest is EC2's limit on the values of filters.
+const ImagesPerRequest = 200
+
+// Images looks up AMIs by ID, and leaves out those that the account cannot see.
+func (c *Client) Images(ctx context.Context, region string, ids []string) (map[string]*capacity.Image, error) {
+	// A deprecated image still launches.
+	input := ec2.DescribeImagesInput{ImageIds: ids, IncludeDeprecated: aws.Bool(true)}
+	if len(ids) > 1 {
+		// One missing ID would fail the request for all. A filter just matches less.
+		input.ImageIds, input.Filters = nil, []ec2types.Filter{{Name: aws.String("image-id"), Values: ids}}
+	}
+	images, err := list(ctx, c, call{"ec2:DescribeImages", region}, func(ctx context.Context, token *string) (p page[*capacity.Image], err error) {
+		input.NextToken = token
+		out, err := c.ec2(region).DescribeImages(ctx, &input)
 		if err != nil {
 			return p, err
 		}
+		p = newPage[*capacity.Image](out.NextToken)
 		for _, image := range out.Images {
-			if image.Architecture == "" {
+			if image.ImageId == nil || image.Architecture == "" {
 				return p, errIncompleteRow
 			}
-			p.rows[id] = convertImage(image)
+			p.rows[*image.ImageId] = new(convertImage(image))
 		}
 		return p, nil
 	})
-	return first(images, err, "InvalidAMIID.NotFound", "InvalidAMIID.Unavailable", "InvalidAMIID.Malformed")
+	if hasCode(err, "InvalidAMIID.NotFound", "InvalidAMIID.Unavailable", "InvalidAMIID.Malformed") {
+		return nil, nil
+	}
+	return lo.KeyBy(images, func(image *capacity.Image) string { return image.ID }), err
 }
 
 func convertImage(image ec2types.Image) capacity.Image {

@@ -35,6 +35,15 @@ type batching[V any] struct {
 // needs more takes all the rest along. Otherwise each of a hundred blocks could wait for a request of its own.
 const mostNarrowBatches = 8
 
+// byName is live for facts that are read in batches.
+func byName[V any](ctx context.Context, r *Region, b *batches[V], names []string, need Need, how batching[V]) (map[string]V, error) {
+	if err := r.admit(ctx, need); err != nil {
+		return nil, err
+	}
+	found, err := b.get(ctx, names, how)
+	return found, r.failed(need, err)
+}
+
 // get returns the facts that there are about some names.
 func (b *batches[V]) get(ctx context.Context, names []string, how batching[V]) (map[string]V, error) {
 	needed, batchOf := b.assign(names, how)

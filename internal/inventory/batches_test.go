@@ -100,3 +100,28 @@ func TestTemplateVersion_listingAgreesWithLookUps(t *testing.T) {
 		}
 	}
 }
+
+func TestFindImage_ofManyTemplatesInFewRequests(t *testing.T) {
+	t.Parallel()
+	const templates, gone = 30, 20
+	fake, run := twinRegions(t)
+	fake.Update("us-east-1", func(r *awsfake.Region) {
+		for i := range templates {
+			image := fmt.Sprint("ami-", i)
+			r.Templates = append(r.Templates, awsfake.LaunchTemplate{ID: fmt.Sprint("lt-", i), Name: fmt.Sprint("web-", i), Versions: []capacity.TemplateVersion{{ImageID: image}}})
+			if i != gone {
+				r.Images = append(r.Images, awsfake.Image{ID: image, Architecture: capacity.ARM64, Deprecated: i%2 == 0})
+			}
+		}
+	})
+	region := run.Region("us-east-1")
+	for i := range templates {
+		version := lo.Must(region.TemplateVersion(t.Context(), capacity.TemplateRef{ID: fmt.Sprint("lt-", i)}, ""))
+		if image := lo.Must(region.FindImage(t.Context(), version.ImageID, "")); lo.FromPtr(image).ID != lo.Ternary(i == gone, "", version.ImageID) {
+			t.Errorf("%s: got %v", version.ImageID, image)
+		}
+	}
+	if got := fake.Count("DescribeImages"); got != mostNarrowBatches+1 {
+		t.Errorf("%d requests for images", got)
+	}
+}

@@ -19,7 +19,7 @@ type catalogListings struct {
 	catalogCame atomic.Bool
 	zones       once[[]capacity.Zone]
 	subnets     once[[]capacity.Subnet]
-	images      memo[string, *capacity.Image]
+	images      batches[*capacity.Image]
 }
 
 func (r liveSource) Catalog(ctx context.Context) (*capacity.Catalog, error) {

@@ -19,13 +19,24 @@ type launchListings struct {
 
 // FindImage returns nil for an image that is gone, and for anything but an ID, such as a reference to an SSM parameter.
 func (r *Region) FindImage(ctx context.Context, id, argument string) (*capacity.Image, error) {
-	if !strings.HasPrefix(id, "ami-") {
+	images, err := r.FindImages(ctx, []string{id}, argument)
+	return images[id], err
+}
+
+// FindImages is FindImage for many, in few requests. The images of listed templates are likely to be asked for next.
+func (r *Region) FindImages(ctx context.Context, ids []string, argument string) (map[string]*capacity.Image, error) {
+	if ids = lo.Filter(ids, isImageID); len(ids) == 0 {
 		return nil, nil
 	}
-	return live(ctx, r, &r.images, id, Need{"the image", argument}, func(ctx context.Context) (*capacity.Image, error) {
-		return r.client.Image(ctx, r.name, id)
+	return byName(ctx, r, &r.images, ids, Need{"the image", argument}, batching[*capacity.Image]{
+		group: groupsOf(awsapi.ImagesPerRequest), rest: lo.FromPtr(r.templateImages.Load()),
+		fetch: func(ctx context.Context, ids []string) (map[string]*capacity.Image, error) {
+			return r.client.Images(ctx, r.name, ids)
+		},
 	})
 }
+
+func isImageID(text string, _ int) bool { return strings.HasPrefix(text, "ami-") }
 
 // PlacementGroup finds one by its ID, name or ARN, and returns nil if there is none.
 func (r *Region) PlacementGroup(ctx context.Context, name, argument string) (*capacity.PlacementGroup, error) {

@@ -65,11 +65,8 @@ func (r pricingAPI) OnDemandPrices(ctx context.Context, p Product, argument stri
 }
 
 func (r pricingAPI) pricesByName(ctx context.Context, p Product, argument string, names []string) (map[string]namedPrice, error) {
-	need, list := Need{OnDemandPrices, argument}, r.onDemand.at(p)
-	if err := r.admit(ctx, need); err != nil {
-		return nil, err
-	}
-	prices, err := list.byName.get(ctx, names, batching[namedPrice]{
+	list := r.onDemand.at(p)
+	return byName(ctx, r.Region, &list.byName, names, Need{OnDemandPrices, argument}, batching[namedPrice]{
 		group: awsapi.NamesPerPriceRequest,
 		rest:  lo.FromPtr(r.knownNames.Load()),
 		fetch: func(ctx context.Context, names []string) (map[string]namedPrice, error) {
@@ -78,7 +75,6 @@ func (r pricingAPI) pricesByName(ctx context.Context, p Product, argument string
 			return lo.MapValues(found.ByType, func(amount decimal.Decimal, _ string) namedPrice { return namedPrice{amount, found.Currency} }), err
 		},
 	})
-	return prices, r.failed(need, err)
 }
 
 func (r pricingAPI) everyOnDemandPrice(ctx context.Context, p Product, argument string) (result Dated[capacity.OnDemandPrices], err error) {

@@ -39,13 +39,9 @@ type spotHistory struct {
 
 // MeanSpotPrices returns the time-weighted prices of some types.
 func (r *Region) MeanSpotPrices(ctx context.Context, platform capacity.Platform, length time.Duration, names []string) (capacity.SpotPrices, error) {
-	need := Need{"spot price history", "spot_price_window"}
-	if err := r.admit(ctx, need); err != nil {
-		return nil, err
-	}
 	window := spotWindow{platform, length}
 	history := r.spotHistories.at(window)
-	byType, err := history.byName.get(ctx, names, batching[capacity.SpotPrices]{
+	byType, err := byName(ctx, r, &history.byName, names, Need{"spot price history", "spot_price_window"}, batching[capacity.SpotPrices]{
 		group: func(names []string) [][]string {
 			history.wholeWanted.CompareAndSwap(false, len(names) > mostHistoriesByName)
 			return lo.Chunk(names, awsapi.MaxSpotHistoryTypes)
@@ -59,7 +55,7 @@ func (r *Region) MeanSpotPrices(ctx context.Context, platform capacity.Platform,
 			})
 		},
 	})
-	return lo.Assign(lo.Values(byType)...), r.failed(need, err)
+	return lo.Assign(lo.Values(byType)...), err
 }
 
 // fetchMeans cuts the window into slices of time, which EC2 does answer directly,

@@ -5,6 +5,8 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/samber/lo"
+
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
@@ -13,6 +15,7 @@ const mostVersionsAlone = 2
 
 type versionListings struct {
 	versionsAsked   atomic.Int64
+	templateImages  atomic.Pointer[[]string]
 	currentVersions once[map[capacity.TemplateRef]*capacity.TemplateVersion]
 }
 
@@ -21,7 +24,10 @@ type versionListings struct {
 func (r *Region) fetchTemplateVersion(ctx context.Context, ref capacity.TemplateRef) (*capacity.TemplateVersion, error) {
 	if r.versionsAsked.Add(1) > mostVersionsAlone {
 		current, _ := r.currentVersions.get(ctx, struct{}{}, func(ctx context.Context) (map[capacity.TemplateRef]*capacity.TemplateVersion, error) {
-			return r.client.CurrentTemplateVersions(ctx, r.name)
+			current, err := r.client.CurrentTemplateVersions(ctx, r.name)
+			images := lo.UniqMap(lo.Values(current), func(version *capacity.TemplateVersion, _ int) string { return version.ImageID })
+			r.templateImages.Store(new(lo.Filter(images, isImageID)))
+			return current, err
 		})
 		key := capacity.TemplateRef{ID: ref.ID, Version: cmp.Or(ref.Version, "$Default")}
 		if ref.ID == "" {

@@ -54,11 +54,7 @@ func (r *Region) NamedTypes(ctx context.Context, names []string) ([]*capacity.In
 }
 
 func (r *Region) describe(ctx context.Context, names, rest []string) (typesByName, error) {
-	if err := r.admit(ctx, needTypes); err != nil {
-		return nil, err
-	}
-	described, err := r.described.get(ctx, names, batching[*capacity.InstanceType]{groupsOf(awsapi.TypesPerRequest), r.fetchTypes, rest})
-	return described, r.failed(needTypes, err)
+	return byName(ctx, r, &r.described, names, needTypes, batching[*capacity.InstanceType]{groupsOf(awsapi.TypesPerRequest), r.fetchTypes, rest})
 }
 
 // fetchTypes gets around a name that the region lacks, which fails its whole request. The plain listing
