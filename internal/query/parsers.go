@@ -62,8 +62,16 @@ func parseARN(text string) (string, error) {
 	return text, nil
 }
 
+// inMonths is how people write months, as in 1M or 1M15d, and would be read as minutes.
+var inMonths = regexp.MustCompile(`^[0-9.]+\s*M\s*($|[0-9.]+\s*[dDwW])`)
+
+const shortestMonth = 28 * 24 * time.Hour
+
 func durationUpTo(longest time.Duration) parser[time.Duration] {
 	return func(text string) (time.Duration, error) {
+		if longest >= shortestMonth && inMonths.MatchString(text) {
+			return 0, fmt.Errorf("%q could be months or minutes; write days as 30d, or minutes as 30m", text)
+		}
 		duration, err := str2duration.ParseDuration(strings.ToLower(strings.Join(strings.Fields(text), "")))
 		if err != nil || duration <= 0 {
 			return 0, fmt.Errorf("%q is not a length of time such as 30s, 15m, 2h or 7d", text)

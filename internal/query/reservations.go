@@ -1,9 +1,7 @@
 package query
 
 import (
-	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -96,21 +94,12 @@ func reservationRuleArguments(withoutSelectors string) []argument[ReservationRul
 			func(r r) *[]ReservationSelector { return &r.Selectors }),
 		argumentOf("launch_time", textOf(parseTime), "Judge reservations as of this time, in RFC 3339, so that one which is `scheduled` to begin by then counts. "+
 			"Once it has passed, it means now. Default: now.", func(r r) *time.Time { return &r.LaunchTime }),
-		argumentOf("min_reservation_life", textOf(parseLife), "A reservation that ends sooner than this after the launch, such as `7d`, is unusable. "+
+		argumentOf("min_reservation_life", textOf(durationUpTo(longestLife)), "A reservation that ends sooner than this after the launch, such as `7d`, is unusable. "+
 			"Default: any that has not ended is usable.", func(r r) *time.Duration { return &r.MinLife }),
 	}
 }
 
-// inMonths is how people write months, and would be read as minutes.
-var inMonths = regexp.MustCompile(`^[0-9.]+\s*M$`)
-
-func parseLife(text string) (time.Duration, error) {
-	const longest = 10 * 365 * 24 * time.Hour
-	if inMonths.MatchString(text) {
-		return 0, fmt.Errorf("%q could be months or minutes; write days as 30d, or minutes as 30m", text)
-	}
-	return durationUpTo(longest)(text)
-}
+const longestLife = 10 * 365 * 24 * time.Hour
 
 func selectorBlock() Arguments[ReservationSelector] {
 	type s = *ReservationSelector
