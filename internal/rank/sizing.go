@@ -23,8 +23,9 @@ var one = decimal.NewFromInt(1)
 
 // Size is how much of the target one instance of a type supplies.
 type Size struct {
-	Units decimal.Decimal
-	// Weight is Units rounded down, and 0 when capacity is counted in instances.
+	// Units is whole, since Auto Scaling counts an instance by its weight. A price per unit divides by the exact figure.
+	Units, exact decimal.Decimal
+	// Weight is Units, and 0 when capacity is counted in instances.
 	Weight int64
 	// Count is how many instances hold the whole target, or all the pods.
 	Count int64
@@ -68,7 +69,7 @@ func PackedSize(packing node.Packing) Size {
 
 // SizeIn is the size of a type that supplies so many units. With 0 units, instances are counted.
 func SizeIn(units decimal.Decimal, target decimal.NullDecimal) Size {
-	size := Size{Units: lo.Ternary(units.IsZero(), one, units), Weight: units.IntPart(), Count: 1, Targeted: target.Valid}
+	size := Size{Units: decimal.Max(one, units.Floor()), exact: units, Weight: units.IntPart(), Count: 1, Targeted: target.Valid}
 	if target.Valid {
 		size.Count = size.InstancesFor(target.Decimal)
 	}
@@ -88,7 +89,7 @@ func (s Size) perUnit(price decimal.NullDecimal) decimal.NullDecimal {
 	if !price.Valid || s.Weight == 0 {
 		return price
 	}
-	return decimal.NewNullDecimal(price.Decimal.DivRound(s.Units, unitPlaces))
+	return decimal.NewNullDecimal(price.Decimal.DivRound(s.exact, unitPlaces))
 }
 
 // Cost turns the price of one instance into the figure to rank by: the price of
