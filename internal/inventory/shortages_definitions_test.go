@@ -170,6 +170,7 @@ func TestShortages_starIsAnyText(t *testing.T) {
 	region, _ := shortageRegion(t, func(r *awsfake.Region) {
 		for name, instanceType := range map[string]string{
 			"eks-workers-1ec5a2b3-77aa": "c5.large", "stack-Workers-1QX9Z": "m5.large", "eks-system-2f": "r5.large", "eks-workers-old": "t3.large",
+			"web-20261001000000000000000001": "m6i.large", "web-api": "c6i.large", "web-api-20261001000000000000000001": "r6i.large",
 		} {
 			activity := failedActivity(instanceType, 5)
 			activity.Group = name
@@ -177,8 +178,8 @@ func TestShortages_starIsAnyText(t *testing.T) {
 			r.Groups = append(r.Groups, awsfake.AutoScalingGroup{Name: name, Status: lo.Ternary(name == "eks-workers-old", "Delete in progress", "")})
 		}
 	})
-	names := []string{"next-*", "eks-workers-*", "*-Workers-*", "EKS-*", "next-*", "later"}
-	report := expectShortTypes(t, region, query.ShortageSources{AutoScalingGroupNames: names, Lookback: time.Hour}, "c5.large", "m5.large")
+	names := []string{"next-*", "eks-workers-*", "*-Workers-*", "EKS-*", "next-*", "later", "web-*"}
+	report := expectShortTypes(t, region, query.ShortageSources{AutoScalingGroupNames: names, Lookback: time.Hour}, "c5.large", "m5.large", "m6i.large")
 	if diff := cmp.Diff([]string{"EKS-*", "next-*"}, report.UnmatchedGroupPatterns); diff != "" {
 		t.Errorf("unmatched (-want +got):\n%s", diff)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
 )
 
@@ -39,6 +40,8 @@ func (r shortageRead) namedGroups(ctx context.Context, names []string) (found gr
 		matches := lo.FilterMap(groups, func(g capacity.AutoScalingGroup, _ int) (string, bool) {
 			return g.Name, !g.Deleting && capacity.Pattern(pattern).Matches(g.Name)
 		})
+		// If groups were made from exactly this name_prefix, the pattern means those, as it does in keep.
+		matches = lo.CoalesceSliceOrEmpty(lo.Filter(matches, func(name string, _ int) bool { return query.ObjectName(pattern).Matches(name) }), matches)
 		if len(matches) == 0 {
 			found.unmatchedPatterns = append(found.unmatchedPatterns, pattern)
 		}

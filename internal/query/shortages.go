@@ -22,7 +22,7 @@ func ShortagesArguments() Arguments[ShortageSources] {
 	type s = *ShortageSources
 	return Arguments[ShortageSources]{
 		arguments: []argument[ShortageSources]{
-			argumentOf("autoscaling_group_names", nonEmptyList(exactText(parseName)), "Read the scaling activities of these groups. In a name, `*` stands for any text. "+
+			argumentOf("autoscaling_group_names", nonEmptyList(exactText(parseName)), "Read the scaling activities of these groups. In a name, `*` stands for any text, but `web-*` means only the groups made from that `name_prefix`, if there are any. "+
 				"A group that does not exist yet has no shortages. Default: none.", func(s s) *[]string { return &s.AutoScalingGroupNames }),
 			argumentOf("fleet_ids", nonEmptyList(textOf(parseFleetID)), "Read the errors of these EC2 Fleets. Default: none.", func(s s) *[]string { return &s.FleetIDs }),
 			argumentOf("spot_requests", trueOrFalse, "Read the statuses of the account's spot requests. Default: false.", func(s s) *bool { return &s.SpotRequests }),
