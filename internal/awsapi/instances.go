@@ -28,7 +28,9 @@ func (c *Client) Instances(ctx context.Context, region string) ([]capacity.Insta
 				if instance.InstanceId == nil || instance.InstanceType == "" || instance.State == nil {
 					return p, errIncompleteRow
 				}
-				p.rows[*instance.InstanceId] = convertInstance(instance)
+				converted := convertInstance(instance)
+				converted.OwnerID = aws.ToString(launch.OwnerId)
+				p.rows[converted.ID] = converted
 			}
 		}
 		return p, nil

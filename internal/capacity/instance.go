@@ -13,6 +13,7 @@ const (
 // Instance is an EC2 instance, in any state.
 type Instance struct {
 	ID           string
+	OwnerID      string
 	Tags         map[string]string
 	InstanceType string
 	// Zone is a name, as this account spells it.

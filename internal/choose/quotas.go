@@ -21,7 +21,7 @@ func (r *ranking) quotaWarnings(allocation []Share) []capacity.Warning {
 		if needed, used := share.Count*share.InstanceType.VCPUs, r.usedVCPUs(quota, allocation); known && needed > limit-used {
 			warnings = append(warnings, LowQuota.Warn(
 				fmt.Sprintf("Too little vCPU quota in %s for %d %s %s", r.Catalog.Region, share.Count, quota.Market, share.InstanceType.Name),
-				"The target needs %d vCPUs, for %d %s %s. The %s quota for %s instances in %s is %d, of which other instances use %d. Ask Service Quotas for more.",
+				"The target needs %d vCPUs, for %d %s %s. The %s quota for %s instances in %s is %d, of which other instances and reservations use %d. Ask Service Quotas for more.",
 				needed, share.Count, quota.Market, share.InstanceType.Name, quota.Market, quota.Class, r.Catalog.Region, limit, used))
 		}
 	}
@@ -30,16 +30,26 @@ func (r *ranking) quotaWarnings(allocation []Share) []capacity.Warning {
 
 // usedVCPUs leaves out the deployed object's own instances, which the target
 // replaces, unless they stay in a reservation that the allocation draws on.
+// A reservation counts whole against its owner, in place of the instances in it.
 func (r *ranking) usedVCPUs(quota capacity.Quota, allocation []Share) (used int64) {
+	count := func(name string, market capacity.Type, instances int64) {
+		if t := r.Catalog.Type(name); t != nil && (capacity.Quota{Class: t.QuotaClass(), Market: market}) == quota {
+			used += instances * t.VCPUs
+		}
+	}
 	drawn := lo.Compact(lo.Map(allocation, func(s Share, _ int) string { return s.ReservationID() }))
 	own := lo.Keyify(lo.FilterMap(lo.FromPtr(r.Deployed).Instances, func(i capacity.Instance, _ int) (string, bool) {
 		return i.ID, !slices.Contains(drawn, i.ReservationID)
 	}))
 	for _, instance := range r.Market.Instances {
-		running := r.Catalog.Type(instance.InstanceType)
-		if running != nil && instance.Running() && running.QuotaClass() == quota.Class && instance.Market() == quota.Market &&
-			instance.Lifecycle != string(capacity.CapacityBlock) && !lo.HasKey(own, instance.ID) {
-			used += running.VCPUs
+		inReservation := instance.ReservationID != "" && r.Market.OwnReservations != nil
+		if instance.Running() && instance.Lifecycle != string(capacity.CapacityBlock) && !inReservation && !lo.HasKey(own, instance.ID) {
+			count(instance.InstanceType, instance.Market(), 1)
+		}
+	}
+	for _, reservation := range r.Market.OwnReservations {
+		if reservation.Type != capacity.CapacityBlock {
+			count(reservation.InstanceType, capacity.OnDemand, reservation.Total)
 		}
 	}
 	return used

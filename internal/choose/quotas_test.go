@@ -36,9 +36,26 @@ func TestQuotaHeadroom(t *testing.T) {
 	for limit, want := range map[int64]string{
 		16: "",
 		15: "The target needs 6 vCPUs, for 3 on-demand c5.large. The on-demand quota for standard instances in test-1 is 15, " +
-			"of which other instances use 10. Ask Service Quotas for more.",
+			"of which other instances and reservations use 10. Ask Service Quotas for more.",
 	} {
 		s.market.Quotas = map[capacity.Quota]int64{standardOnDemandQuota: limit}
 		stockEqual(t, "warning", stockWarning(s.ranked(t), choose.LowQuota), want)
+	}
+}
+
+func TestQuotaCountsOwnReservationsWhole(t *testing.T) {
+	s := newStock(capacity.OnDemand)
+	s.want(1, query.PerInstance)
+	s.market.OwnReservations = []*capacity.Reservation{
+		{ID: "cr-1", InstanceType: "m5.2xlarge", Total: 3, Available: 2},
+		{ID: "cr-2", InstanceType: "m5.2xlarge", Total: 5, Type: capacity.CapacityBlock},
+	}
+	s.market.Instances = []capacity.Instance{
+		{ID: "in ours", State: "running", InstanceType: "m5.2xlarge", ReservationID: "cr-1"},
+		{ID: "in another account's", State: "running", InstanceType: "m5.2xlarge", ReservationID: "cr-3"},
+	}
+	for limit, warns := range map[int64]bool{3*8 + 2: false, 3*8 + 1: true} {
+		s.market.Quotas = map[capacity.Quota]int64{standardOnDemandQuota: limit}
+		stockEqual(t, "a warning", stockWarning(s.ranked(t), choose.LowQuota) != "", warns)
 	}
 }

@@ -159,11 +159,27 @@ func (m *marketRead) readAccount(ctx context.Context) error {
 		m.market.Instances, err = m.region.Instances(ctx, "check_quotas")
 		return err
 	})
+	tasks.add(q.CheckQuotas, m.readOwnReservations)
 	tasks.add(q.AvoidShortages != nil, func(ctx context.Context) (err error) {
 		m.shortages, err = m.region.Shortages(ctx, *q.AvoidShortages, "avoid_shortages")
 		return err
 	})
 	return inventory.Together(ctx, tasks...)
+}
+
+// ReservationsNotCounted is the kind of warning for a quota's usage that leaves out unused reservations.
+const ReservationsNotCounted capacity.WarningKind = "reservations_not_counted"
+
+// readOwnReservations only warns of a denial, since the usage of a quota is an estimate that stops nothing.
+func (m *marketRead) readOwnReservations(ctx context.Context) (err error) {
+	m.market.OwnReservations, err = m.region.OwnActiveReservations(ctx, "check_quotas")
+	action := inventory.DeniedAction(err)
+	if action == "" {
+		return err
+	}
+	m.warnings = append(m.warnings, ReservationsNotCounted.Warn("Quota usage in "+m.region.Name()+" may be higher than it seems",
+		"AWS counts unused capacity reservations against a quota, and denied %s. Allow that action in IAM for check_quotas to count them.", action))
+	return nil
 }
 
 // readReservationGroups finds the groups of those reservations that a selector, or the deployed object, needs them of.

@@ -3,6 +3,8 @@ package inventory
 import (
 	"context"
 
+	"github.com/samber/lo"
+
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
 
@@ -28,4 +30,18 @@ func (r *Region) Reservations(ctx context.Context, argument string) ([]*capacity
 		}
 		return all, err
 	})
+}
+
+// OwnActiveReservations leaves out those that other accounts share. Unless it fails, the list is not nil.
+// The owner of its instances tells which account this is, with no need for STS. An account without any is taken to own them all.
+func (r *Region) OwnActiveReservations(ctx context.Context, argument string) ([]*capacity.Reservation, error) {
+	all, err := r.Reservations(ctx, argument)
+	if err != nil {
+		return nil, err
+	}
+	instances, err := r.Instances(ctx, argument)
+	account := lo.FirstOrEmpty(instances).OwnerID
+	return lo.Filter(all, func(reservation *capacity.Reservation, _ int) bool {
+		return reservation.State == "active" && (account == "" || reservation.OwnerID == account)
+	}), err
 }

@@ -21,6 +21,11 @@ func TestAccOfferingsQuotas_zeroUnknownAndTooSmall(t *testing.T) {
 		delete(r.Quotas, onDemand("inf"))
 		delete(r.Quotas, onDemand("x"))
 		delete(r.DefaultQuotas, onDemand("x"))
+		r.Quotas[onDemand("standard")] = 10
+		r.Reservations = []capacity.Reservation{
+			{ID: "cr-1", InstanceType: "m5.large", ZoneID: "use1-az1", Total: 3, Available: 3},
+			{ID: "cr-2", InstanceType: "m5.large", ZoneID: "use1-az1", Total: 7, Available: 7, OwnerID: "210987654321"},
+		}
 		r.Instances = []awsfake.Instance{
 			{ID: "i-1", InstanceType: "m5.large", Zone: "us-east-1a", Lifecycle: "spot"},
 			{ID: "i-2", InstanceType: "m5.large", Zone: "us-east-1a", Lifecycle: "spot", State: "stopped"},
@@ -29,12 +34,14 @@ func TestAccOfferingsQuotas_zeroUnknownAndTooSmall(t *testing.T) {
 	})
 	const spot = "check_quotas = true\ncapacity_types = [\"spot\"]\nallowed_instance_types = [\"m5.large\"]\n"
 	run := workspace.Apply(accountBlocks("offerings", map[string]string{
-		"all":   "check_quotas = true\naccelerated = \"included\"",
-		"fits":  spot + "target_capacity = 249",
-		"large": spot + "target_capacity = 500",
-	})).Succeeded().Warned("offerings.large", "needs 1000 vCPUs, for 500 spot m5.large", "is 500, of which other instances use 2")
+		"all":      "check_quotas = true\naccelerated = \"included\"",
+		"reserved": "check_quotas = true\nallowed_instance_types = [\"m5.large\"]\ntarget_capacity = 2",
+		"fits":     spot + "target_capacity = 249",
+		"large":    spot + "target_capacity = 500",
+	})).Succeeded().Warned("offerings.large", "needs 1000 vCPUs, for 500 spot m5.large", "is 500, of which other instances and reservations use 2").
+		Warned("offerings.reserved", "is 10, of which other instances and reservations use 8")
 
-	acctest.Equal(t, "warnings", len(run.Warnings), 1)
+	acctest.Equal(t, "warnings", len(run.Warnings), 2)
 	acctest.Equal(t, "types", run.Offerings("all").InstanceTypes, []string{"m5.large", "x2iedn.xlarge"})
 	rejected := run.Offerings("all").Rejected[0]
 	acctest.Equal(t, "rejected", append(rejected.Examples, rejected.Reason), []string{"g5.xlarge", "inf2.xlarge", "check_quotas: the on-demand vCPU quota is 0"})

@@ -38,7 +38,7 @@ func TestReleasedAnswers(t *testing.T) {
 	}
 	server := acctest.NewServer()
 	schemas := lo.Must(server.GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})).DataSourceSchemas
-	endpoints := lo.SliceToMap([]string{"ec2", "pricing", "eks", "autoscaling", "servicequotas", "savingsplans"}, func(service string) (string, string) { return service, fake.URL })
+	endpoints := lo.SliceToMap([]string{"ec2", "pricing", "eks", "autoscaling", "servicequotas", "savingsplans", "sts", "cloudtrail"}, func(service string) (string, string) { return service, fake.URL })
 	endpoints["spot_advisor"] = fake.SpotAdvisorURL()
 	settings := block{"access_key": "made-up", "secret_key": "made-up", "endpoints": endpoints}
 	acctest.Equal(t, "diagnostics", len(lo.Must(server.ConfigureProvider(t.Context(), &tfprotov6.ConfigureProviderRequest{Config: settings.wire()})).Diagnostics), 0)

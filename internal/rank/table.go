@@ -34,6 +34,8 @@ type Market struct {
 	Quotas map[capacity.Quota]int64
 	// Instances is all of the account's. Those that run use the quotas up.
 	Instances []capacity.Instance
+	// OwnReservations is the account's active ones, which use the quotas up whether or not they are used. It is nil if they were not read.
+	OwnReservations []*capacity.Reservation
 }
 
 // Table is the offerings of some types.
