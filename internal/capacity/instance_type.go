@@ -179,3 +179,9 @@ func Names(types []*InstanceType) []string {
 func (t *InstanceType) DeviceThousandths() int64 {
 	return CountDevices(t.Accelerators).Shift(3).IntPart()
 }
+
+// MemoryPerDeviceMiB is the memory of one whole accelerator, or of a slice. It is 0 without one.
+func (t *InstanceType) MemoryPerDeviceMiB() int64 {
+	device := lo.FirstOrEmpty(t.Accelerators)
+	return device.MemoryMiB / max(1, device.Count.IntPart())
+}

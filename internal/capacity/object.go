@@ -38,6 +38,12 @@ type Deployed struct {
 	Purchase *Purchase
 	// Zone and SubnetID are those that an instance or a launch template fixes. Zone is a name or an ID.
 	Zone, SubnetID string
+	// Zones, by name, and SubnetIDs are a group's. A node group has no Zones.
+	Zones, SubnetIDs []string
+	// Subnets holds the records of SubnetID or SubnetIDs, as far as they were found.
+	Subnets []Subnet
+	// Commitments holds the account's for the deployed families, if the object buys on-demand.
+	Commitments []Commitment
 	// Size is nil unless the object is a group.
 	Size *GroupSize
 	// AMIType and DataVolumeGiB are a node group's.
@@ -52,6 +58,12 @@ type Deployed struct {
 // TypesIn returns the deployed types that a catalog has.
 func (d *Deployed) TypesIn(catalog *Catalog) []*InstanceType {
 	return lo.Compact(lo.Map(d.InstanceTypes, func(name string, _ int) *InstanceType { return catalog.Type(name) }))
+}
+
+// ZonesIn returns the zones in which the object runs, sorted by ID. It is empty if the object does not say.
+func (d *Deployed) ZonesIn(catalog *Catalog) []Zone {
+	own := lo.CoalesceSliceOrEmpty(lo.Map(d.Subnets, func(s Subnet, _ int) string { return s.ZoneID }), d.Zones, []string{d.Zone})
+	return lo.Filter(catalog.Zones, func(z Zone, _ int) bool { return slices.ContainsFunc(own, z.Is) })
 }
 
 // RunningByReservation counts the object's running instances by the ID of their reservation. A nil object has none.
@@ -124,6 +136,18 @@ func (p *Purchase) Markets() []Type {
 		return []Type{Spot}
 	}
 	return []Type{OnDemand, Spot}
+}
+
+// MarketShare is the part of a group that one market supplies.
+type MarketShare struct {
+	Market Type
+	Units  int64
+}
+
+// Split divides a size between on-demand and spot. As in Auto Scaling, a fraction goes to on-demand. It leaves out a market that gets nothing.
+func (p *Purchase) Split(size int64) []MarketShare {
+	spot := max(0, size-p.OnDemandBase) * (100 - p.OnDemandPercent) / 100
+	return lo.Filter([]MarketShare{{OnDemand, size - spot}, {Spot, spot}}, func(s MarketShare, _ int) bool { return s.Units > 0 })
 }
 
 // TargetsReservation reports whether launches name a reservation or a group of them.

@@ -30,23 +30,19 @@ func TestKeep_weights(t *testing.T) {
 		"are adopted": {held: held, given: weighted(1, 2, func(*keepWorld) {}), want: "m5.large=1 m5.xlarge=2", status: choose.Kept},
 		"are erased under adopt = false": {
 			held: held, given: weighted(1, 2, func(w *keepWorld) { w.keep.Adopt = false }),
-			want: "m5.large=0 m5.xlarge=0", status: choose.Repaired, warned: []string{"the weights go from 1, 2 to none", "1.5 times the compute"},
+			want: "m5.large=0 m5.xlarge=0", status: choose.Repaired, warned: []string{"the weights go from 1, 2 to none", "1.5 times the vCPUs"},
 		},
 		"give way to capacity_unit": {
 			held: held, given: weighted(1, 2, func(w *keepWorld) { w.request.Unit = query.PerVCPU }),
-			want: "m5.large=2 m5.xlarge=4", status: choose.Repaired, warned: []string{"is repaired: half the compute"},
+			want: "m5.large=2 m5.xlarge=4", status: choose.Repaired, warned: []string{"is repaired: half the vCPUs"},
 		},
 		"that follow both vCPUs and memory pass to a type of the same ratio": {
 			held: held, given: weighted(3, 6, func(w *keepWorld) { w.exclude("m5.xlarge") }),
 			want: "m5.large=3 m6i.large=3", status: choose.Repaired, warned: []string{"m6i.large came in"},
 		},
-		"follow the measure that a new type has least of": {
+		"never pass to a type with less memory": {
 			held: held, given: weighted(3, 6, func(w *keepWorld) { w.exclude("m5.xlarge", "m6i.*") }),
-			want: "m5.large=3 c5.large=1", status: choose.Repaired, warned: []string{"c5.large came in"},
-		},
-		"which can be its GiB": {
-			held: held, given: weighted(8, 16, func(w *keepWorld) { w.exclude("m5.xlarge", "m6i.*") }),
-			want: "m5.large=8 c5.large=4", status: choose.Repaired, warned: []string{"c5.large came in"},
+			want: "m5.large=3", status: choose.Repaired, warned: []string{"1 of 2 types left"},
 		},
 		"keep out a type that has less than one unit": {
 			held: held, given: weighted(1, 2, func(w *keepWorld) {
@@ -61,7 +57,7 @@ func TestKeep_weights(t *testing.T) {
 				w.deployed.Weights, w.keep.Adopt = map[string]int64{"c5.large": 1, "m5.large": 2}, true
 				w.exclude("c*")
 			},
-			want: "m5.xlarge=4 m5.large=2", status: choose.Repaired, warned: []string{"m5.xlarge came in"},
+			want: "m6i.large=2 m5.large=2", status: choose.Repaired, warned: []string{"m6i.large came in"},
 		},
 		"that follow nothing pass to a type of the same size": {
 			held: held, given: weighted(2, 3, func(w *keepWorld) { w.exclude("m5.xlarge") }),
@@ -79,9 +75,9 @@ func TestKeep_typeThatOneZoneLacks(t *testing.T) {
 	}
 	describe := func(r *choose.Result) string { return fmt.Sprint(keepList(r), " in ", len(r.UsableSubnetIDs)) }
 	keepCheck(t, capacity.AutoScalingGroupKind, describe, map[string]keepCase{
-		"is adopted, and takes no subnet away": {held: held, given: lacking(""), want: held + " in 6", status: choose.Kept, savings: "19.23"},
+		"is adopted, and takes no subnet away": {held: held, given: lacking(""), want: held + " in 6", status: choose.Kept, savings: "0"},
 		"unless zone_match says otherwise": {
-			held: held, given: lacking(query.AllZones), want: "c5.large m5.large in 6", status: choose.Repaired, warned: []string{"not offered in name-az1"},
+			held: held, given: lacking(query.AllZones), want: "m5.xlarge m5.large in 6", status: choose.Repaired, warned: []string{"not offered in name-az1"},
 		},
 	})
 }
@@ -153,7 +149,7 @@ func TestKeep_onRepair(t *testing.T) {
 	w := keepHolding(capacity.AutoScalingGroupKind, held)
 	w.keep.OnRepair, w.keep.SwitchAtSavingsPercent = query.RefuseRepair, keepNumber(0)
 	_, err := w.plan()
-	if _, ok := errors.AsType[*choose.RepairError](err); !ok || !strings.Contains(wording.Face{}.Error(err).Detail, "m4.large left") {
+	if _, ok := errors.AsType[*choose.RepairError](err); !ok || !strings.Contains((wording.Face{}).Error(err).Detail, "m4.large left") {
 		t.Errorf("want the repair refused, although a switch would hide it, got: %v", err)
 	}
 }
@@ -182,8 +178,8 @@ func TestKeep_reservationGroup(t *testing.T) {
 			want: "m5.large az2-a reserved cr-0", status: choose.Kept, savings: "0",
 		},
 		"moves to the type of the members that are left": {
-			given: targeting(func(_ *keepWorld, member func(string, string, int64)) { member("cr-0", "c6i.large", 2) }),
-			want:  "c6i.large az2-a reserved cr-0", status: choose.Switched, warned: []string{"reservation cr-0 can hold the target"},
+			given: targeting(func(_ *keepWorld, member func(string, string, int64)) { member("cr-0", "m6i.large", 2) }),
+			want:  "m6i.large az2-a reserved cr-0", status: choose.Switched, warned: []string{"reservation cr-0 can hold the target"},
 		},
 	})
 }

@@ -14,7 +14,10 @@ import (
 
 // Change is how a choice differs from what is deployed.
 type Change struct {
+	Kind  capacity.ObjectKind
 	Cause Cause
+	// CPUPerformance holds the user's own figures, by which the types are compared.
+	CPUPerformance capacity.CPUPerformance
 	// After is empty if Impossible is set.
 	Before, After Configuration
 	// Left holds the types that go, each with its reason if there is one.
@@ -101,7 +104,7 @@ func (h *holder) changeTo(d decision) *Change {
 	left, came := lo.Difference(before.Names, after.Names)
 	staying := lo.Without(before.Names, left...)
 	change := &Change{
-		Cause: d.cause, Before: before, After: after, Came: came,
+		Kind: h.kind(), CPUPerformance: h.CPUPerformance, Cause: d.cause, Before: before, After: after, Came: came,
 		Left:       lo.Map(left, func(name string, _ int) Obstacle { return Obstacle{name, h.whyLeft(d.choice, name)} }),
 		Reordered:  !slices.Equal(staying, lo.Without(after.Names, came...)),
 		Reweighted: lo.SomeBy(staying, func(name string) bool { return before.Weights[name] != after.Weights[name] }),
@@ -140,6 +143,9 @@ func (h *holder) whyLeft(c choice, name string) string {
 func (h *holder) whyNotHere(c choice, name string) string {
 	if name != h.deployed.InstanceTypes[0] {
 		return ""
+	}
+	if h.staysHome && !slices.ContainsFunc(c.permitted[name].offerings, c.atHome) {
+		return "it cannot be had in " + cmp.Or(h.deployed.SubnetID, h.deployed.Zone)
 	}
 	if h.lostReservation(c.ranking, name) {
 		id := h.deployed.Purchase.ReservationID

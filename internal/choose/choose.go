@@ -24,7 +24,7 @@ import (
 type Input struct {
 	*resolve.Criteria
 	Shortlist *filter.Shortlist
-	// Table has the shortlist's types, and the deployed ones.
+	// Table has the types that TypesToPrice names.
 	Table  *rank.Table
 	Pricer *rank.Pricer
 	// Market is nil for a list of types, which reads no prices.
@@ -41,9 +41,10 @@ func NewInput(c *resolve.Criteria, shortlist *filter.Shortlist, market *rank.Mar
 	return &Input{c, shortlist, pricer.Table(TypesToPrice(c, shortlist, deployed)), pricer, market, keep, deployed}
 }
 
-// TypesToPrice returns those that a choice can hold. A deployed type is among them even if the criteria reject it.
+// TypesToPrice returns those that a choice looks at. Beside the shortlist they are the deployed types, even if the
+// criteria reject them, and the types that fail only to stand in for those.
 func TypesToPrice(c *resolve.Criteria, shortlist *filter.Shortlist, deployed *capacity.Deployed) []*capacity.InstanceType {
-	return lo.Union(shortlist.Types, cmp.Or(deployed, &capacity.Deployed{}).TypesIn(c.Catalog))
+	return lo.Union(shortlist.Types, lo.FromPtr(c.StandIns).Among, cmp.Or(deployed, &capacity.Deployed{}).TypesIn(c.Catalog))
 }
 
 func (in *Input) kind() capacity.ObjectKind { return lo.FromPtr(in.Keep).Kind }

@@ -90,7 +90,7 @@ func (r *ranking) checkLength(list []*candidate) error {
 	}
 	if len(list) < r.MinTypes {
 		if len(list) == 0 {
-			return r.tooFew("min_instance_types", "No instance type matches.")
+			return r.tooFew("min_instance_types", "No instance type matches."+r.nearestStandIn())
 		}
 		message := fmt.Sprintf("min_instance_types is %d, and only these match: %s.", r.MinTypes, strings.Join(namesOf(list), ", "))
 		nodes := nodeCount(list)
@@ -99,7 +99,7 @@ func (r *ranking) checkLength(list []*candidate) error {
 			message += fmt.Sprintf(" Other types fit the pods, but a group has one size, and they need more nodes: %s needs %d. Raise min_nodes to let them in.",
 				next.Name, next.Size.Nodes())
 		}
-		return r.tooFew("min_instance_types", message)
+		return r.tooFew("min_instance_types", message+r.nearestStandIn())
 	}
 	if unmet := r.unmet(list); len(unmet) > 0 {
 		return r.tooFew(unmet[0].argument, unmet[0].shortfall(len(list), len(r.ranked)))

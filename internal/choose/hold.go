@@ -51,6 +51,11 @@ type Outcome struct {
 	Status Status
 	// SavingsPercent is by how much a fresh choice undercuts the held one, rounded down to two places.
 	SavingsPercent decimal.NullDecimal
+	// DeployedCost is what the object costs per hour as it is, and AnswerCost what it would with the answer's types.
+	DeployedCost, AnswerCost decimal.NullDecimal
+	// Commitment is what keeps a cheaper fresh choice from being a saving. With SwitchWithheld, it has stopped a switch.
+	Commitment     *capacity.Commitment
+	SwitchWithheld bool
 	// Change is the one that the answer makes, and Withheld one that it only reports.
 	Change, Withheld *Change
 	// Obstacles is what the market has against the answer.
@@ -83,8 +88,11 @@ type holder struct {
 	held choice
 	// Under switch_on_shortage, one of these is set if the market has something against the deployed choice.
 	movedByShortage, nothingToMoveTo bool
-	// savings compares held with fresh.
-	savings savings
+	// staysHome is set if the object fixes its zone or subnet, and the arguments permit it there.
+	staysHome bool
+	// saved is by how many percent fresh undercuts held, unless that would leave the commitment.
+	saved      decimal.NullDecimal
+	commitment *capacity.Commitment
 }
 
 // decision is a choice, and the cause of any difference from what is deployed.
@@ -96,12 +104,19 @@ type decision struct {
 }
 
 func hold(in *Input) (*Result, error) {
-	h := &holder{Input: in, deployed: lo.FromPtr(in.Deployed), ranking: newRanking(in)}
-	h.deployed.InstanceTypes = lo.Uniq(h.deployed.InstanceTypes)
-	h.prepare()
+	h := newHolder(in)
 	d := h.decide()
 	if d.err != nil {
 		return nil, d.err
+	}
+	for stones := h.steppingStones(d.choice); len(stones) > 0; stones = h.steppingStones(d.choice) {
+		other := newHolder(h.without(stones))
+		// A repair that has nothing else to take must go ahead.
+		decided := other.decide()
+		if decided.err != nil {
+			break
+		}
+		h, d = other, decided
 	}
 	outcome := h.outcome(d)
 	outcome.Object = h.object()
@@ -123,20 +138,22 @@ func hold(in *Input) (*Result, error) {
 
 func (h *holder) object() Object { return Object{h.Keep, h.Deployed, h.Catalog.Region} }
 
-func (h *holder) prepare() {
-	h.fresh, h.freshErr = h.ranking.choose()
-	if len(h.deployed.InstanceTypes) == 0 {
-		return
+func newHolder(in *Input) *holder {
+	h := &holder{Input: in, deployed: lo.FromPtr(in.Deployed), ranking: newRanking(in)}
+	h.deployed.InstanceTypes, h.staysHome = lo.Uniq(h.deployed.InstanceTypes), h.mustStayHome()
+	if h.fresh, h.freshErr = h.chooseAfresh(); len(h.deployed.InstanceTypes) == 0 {
+		return h
 	}
-	if h.Keep.Reselect {
-		h.savings = h.savingsOver(h.fresh)
-		return
+	if h.reselects() {
+		h.saved = h.saving(h.fresh, h.fresh)
+		return h
 	}
 	repairIn := h.rankingToRepairIn()
-	if h.repaired, h.repairErr = h.repair(repairIn, false); h.repairErr != nil {
-		return
+	h.repaired, h.repairErr = h.repair(repairIn, false)
+	// What could not be checked does not move, so nothing is compared with it either.
+	if h.held = h.repaired; h.repairErr != nil || len(h.deployed.Unchecked) > 0 {
+		return h
 	}
-	h.held = h.repaired
 	if h.Keep.SwitchOnShortage && len(h.obstacles(h.held)) > 0 {
 		// With nothing to switch to, holding on is better than failing the plan.
 		moved, err := h.repair(repairIn, true)
@@ -144,7 +161,33 @@ func (h *holder) prepare() {
 			h.held, h.movedByShortage = moved, true
 		}
 	}
-	h.savings = h.savingsOver(h.held)
+	if h.saved = h.saving(h.held, h.fresh); h.saved.Decimal.IsPositive() {
+		h.commitment = h.commitmentLeft(h.held, h.inOwnPlace(h.fresh))
+	}
+	return h
+}
+
+func (h *holder) reselects() bool { return h.Keep.Reselect && len(h.deployed.Unchecked) == 0 }
+
+// chooseAfresh returns an empty choice with its error.
+func (h *holder) chooseAfresh() (choice, error) {
+	choose := lo.Ternary(h.kind().HoldsOneOffering() && len(h.deployed.InstanceTypes) > 0, h.chooseOffering, h.ranking.choose)
+	fresh, err := choose()
+	if err != nil {
+		return choice{}, err
+	}
+	if lead := h.largeEnoughLead(fresh.ranking, fresh.types); lead != nil && !h.kind().HoldsOneOffering() {
+		return fresh.leadWith(bestLaunchable([]*candidate{lead})), nil
+	}
+	return fresh, nil
+}
+
+// inOwnPlace selects, for a group that takes a new list, the offering that changes least else about it.
+func (h *holder) inOwnPlace(c choice) choice {
+	if own := h.closestOffering(c.types[0]); !h.kind().HoldsOneOffering() && own.Launchable() {
+		c.selected = own
+	}
+	return c
 }
 
 // decide tries the rules in order, and the first that applies wins.
@@ -152,7 +195,7 @@ func (h *holder) decide() decision {
 	switch {
 	case len(h.deployed.InstanceTypes) == 0:
 		return decision{choice: h.fresh, err: h.freshErr}
-	case h.Keep.Reselect:
+	case h.reselects():
 		return decision{choice: h.fresh, cause: Reselect, err: h.freshErr}
 	}
 	// An unwanted repair comes before the switches, or one of them could carry the repair through with it.
@@ -164,11 +207,11 @@ func (h *holder) decide() decision {
 	if h.repairErr != nil {
 		return decision{err: h.repairErr}
 	}
-	if reserved, found := h.idleReservation(); found {
+	if reserved, found := h.idleReservation(); found && len(h.deployed.Unchecked) == 0 {
 		return h.decision(reserved, IdleReservation)
 	}
-	if h.savings.enough {
-		return h.decision(h.fresh, Saving)
+	if h.reachesThreshold(h.saved) && h.commitment == nil {
+		return h.decision(h.inOwnPlace(h.fresh), Saving)
 	}
 	return h.decision(h.held, lo.Ternary(h.movedByShortage, Shortage, NotPermitted))
 }
@@ -180,10 +223,10 @@ func (h *holder) decision(c choice, cause Cause) decision {
 	return decision{choice: c, cause: cause}
 }
 
-// unwantedRepair returns the repair that is due, if on_repair does not let it happen.
+// unwantedRepair returns the repair that is due, if on_repair does not let it happen, or if the object could not be checked.
 func (h *holder) unwantedRepair() *Change {
 	switch {
-	case h.Keep.OnRepair != query.WarnOfRepair && h.Keep.OnRepair != query.RefuseRepair:
+	case cmp.Or(h.Keep.OnRepair, query.ApplyRepair) == query.ApplyRepair && len(h.deployed.Unchecked) == 0:
 		return nil
 	case h.repairErr != nil:
 		return h.impossibleRepair()
@@ -198,22 +241,26 @@ func (h *holder) idleReservation() (choice, bool) {
 	if h.kind() != capacity.LaunchTemplateKind || !onDemand || h.freshErr != nil || h.fresh.selected == nil || h.fresh.selected.Reservation == nil {
 		return choice{}, false
 	}
-	if own := bestLaunchable(h.held.types[:1]); own != nil && own.Reservation != nil {
+	if own := h.bestOffering(h.held.types[:1]); own != nil && own.Reservation != nil {
 		return h.held.leadWith(own), true
 	}
 	return h.fresh, true
 }
 
 func (h *holder) outcome(d decision) Outcome {
-	switch {
-	case len(h.deployed.InstanceTypes) == 0:
+	if len(h.deployed.InstanceTypes) == 0 {
 		return Outcome{Status: New}
-	case d.withheld != nil:
-		return Outcome{Status: Kept, Withheld: d.withheld}
 	}
-	outcome := Outcome{Status: Kept, SavingsPercent: h.savings.percent, Change: h.changeTo(d), Obstacles: h.obstacles(d.choice)}
-	outcome.Overflows = d.overflowsToOnDemand() && !d.holdsTarget(d.selected)
-	if outcome.Change != nil {
+	outcome := Outcome{Status: Kept, Withheld: d.withheld, DeployedCost: h.costPerHour(h.deployedConfiguration()), AnswerCost: h.costPerHour(h.configurationOf(d.choice))}
+	if d.withheld != nil {
+		return outcome
+	}
+	outcome.SavingsPercent = decimal.NullDecimal{Decimal: h.saved.Decimal.Truncate(2), Valid: h.saved.Valid}
+	if h.commitment != nil {
+		outcome.SavingsPercent.Decimal, outcome.Commitment, outcome.SwitchWithheld = decimal.Zero, h.commitment, h.reachesThreshold(h.saved)
+	}
+	outcome.Obstacles, outcome.Overflows = h.obstacles(d.choice), d.overflowsToOnDemand() && !d.holdsTarget(d.selected)
+	if outcome.Change = h.changeTo(d); outcome.Change != nil {
 		outcome.Status = lo.Ternary(d.cause == NotPermitted, Repaired, Switched)
 	}
 	return outcome

@@ -14,7 +14,8 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
-// keepHolding has five types, in this order of price, of which an object holds some.
+// keepHolding has five types, in this order of price, of which an object holds some. It
+// is not adopted, so any type can replace any other; stand_in_test.go has the rules on which may.
 func keepHolding(kind capacity.ObjectKind, held string) *keepWorld {
 	w := keepNewWorld(kind)
 	for name, price := range map[string]string{"c5.large": "0.10", "c6i.large": "0.11", "m5.large": "0.12", "m6i.large": "0.14", "m5.xlarge": "0.20"} {
@@ -85,7 +86,7 @@ func TestKeep_repairsAGroup(t *testing.T) {
 			given: func(w *keepWorld) { w.deployed, w.request.Limit = nil, 2 },
 			want:  "c5.large c6i.large", status: choose.New, savings: "null", warned: []string{`no Auto Scaling group "web" in test-1`, "check the name"},
 		},
-		"a healthy list keeps its order and length, silently": {held: held, given: func(*keepWorld) {}, want: held, status: choose.Kept, savings: "8.33"},
+		"a healthy list keeps its order and length, silently": {held: held, given: func(*keepWorld) {}, want: held, status: choose.Kept, savings: "28.26"},
 		"a filtered type is refilled in place": {
 			held: held, given: func(w *keepWorld) { w.exclude("m5.large") },
 			want: "m6i.large c5.large m5.xlarge", status: choose.Repaired, warned: []string{"m5.large left: rejected by excluded_instance_types", "c5.large came in"},
@@ -162,15 +163,7 @@ func TestKeep_savings(t *testing.T) {
 			want: "c5.large c6i.large m5.large", status: choose.Switched, savings: "50", warned: []string{"saves 50%", "m5.xlarge left"},
 		},
 		"just under it, nothing moves": {held: "m5.xlarge", given: func(w *keepWorld) { threshold(w, "50.001"); w.request.Unit = query.PerInstance }, want: "m5.xlarge", status: choose.Kept, savings: "50"},
-		"smaller types save only what they save for their size": {
-			held: "m5.xlarge", given: func(w *keepWorld) { threshold(w, "5") },
-			want: "m5.xlarge", status: choose.Kept, savings: "0",
-		},
-		"and switch if that is enough, with both sizes": {
-			held: "m5.xlarge", given: func(w *keepWorld) { threshold(w, "5"); w.setPrice("c5.large", "0.09") },
-			want: "c5.large c6i.large m5.large", status: choose.Switched, savings: "10", warned: []string{"half the compute", "4 vCPUs and 16 GiB", "2 vCPUs and 5.3 GiB on average"},
-		},
-		"types that are smaller in memory alone save per instance": {
+		"without a threshold, it is only reported": {
 			held: "m6i.large", given: func(*keepWorld) {}, want: "m6i.large", status: choose.Kept, savings: "28.57",
 		},
 		"only the cheapest can be compared": {

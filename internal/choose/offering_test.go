@@ -59,12 +59,12 @@ func TestKeep_single(t *testing.T) {
 		},
 		"but its own zone must sell the type": {
 			given: func(w *keepWorld) { w.template(""); w.catalog.Offered["m5.large"] = keepZones[:1] },
-			want:  "c5.large az1-a on-demand", status: choose.Repaired, warned: []string{"m5.large left: not offered in name-az2"},
+			want:  "c5.large az2-b on-demand", status: choose.Repaired, warned: []string{"m5.large left: not offered in name-az2"},
 		},
 		"a template with no type is new": {given: func(*keepWorld) {}, want: "c5.large az1-a on-demand", status: choose.New, warned: []string{"names no instance type"}},
 		"a filtered type goes": {
 			given: func(w *keepWorld) { w.template(""); w.exclude("m5.*") },
-			want:  "c5.large az1-a on-demand", status: choose.Repaired, warned: []string{"m5.large left: rejected by excluded", "c5.large came in", "from az2-b to az1-a"},
+			want:  "c5.large az2-b on-demand", status: choose.Repaired, warned: []string{"m5.large left: rejected by excluded", "c5.large came in"},
 		},
 		"a new place keeps the type": {
 			given: func(w *keepWorld) { w.template(""); w.request.Place.Zones = []string{"az3"} },
@@ -85,13 +85,23 @@ func TestKeep_single(t *testing.T) {
 			given: func(w *keepWorld) {
 				w.template("")
 				w.exclude("c*")
+				w.want(capacity.Spot, capacity.OnDemand)
+				w.runShort(capacity.Scope{CapacityType: capacity.OnDemand})
+				w.keep.SwitchOnShortage = true
+			},
+			want: "m5.large az2-b spot", status: choose.Switched, warned: []string{"as deployed, m5.large: a launch failed recently in name-az2"},
+		},
+		"not even a shortage moves it to another zone": {
+			given: func(w *keepWorld) {
+				w.template("")
+				w.exclude("c*")
 				w.catalog.Zones[1].Impaired, w.keep.SwitchOnShortage = true, true
 			},
-			want: "m5.large az1-a on-demand", status: choose.Switched, warned: []string{"as deployed, m5.large: the zone is impaired in name-az2"},
+			want: deployed, status: choose.Kept, warned: []string{"the zone is impaired in name-az2", "Nothing available could replace it"},
 		},
 		"savings switch it": {
 			given: func(w *keepWorld) { w.template(""); w.keep.SwitchAtSavingsPercent = keepNumber(15) },
-			want:  "c5.large az1-a on-demand", status: choose.Switched, savings: "16.66", warned: []string{"saves 16.66%"},
+			want:  "c5.large az2-b on-demand", status: choose.Switched, savings: "16.66", warned: []string{"saves 16.66%"},
 		},
 	})
 }
@@ -130,15 +140,18 @@ func TestKeep_reservations(t *testing.T) {
 				w.exclude("c*")
 				w.reserve("cr-1", "m5.large", "az2", 2, 2).State = "expired"
 			}),
-			want: "m5.large az1-a on-demand", status: choose.Repaired, warned: []string{"from cr-1 to none", "reservation cr-1 is expired"},
+			want: onDemand, status: choose.Repaired, warned: []string{"from cr-1 to none", "reservation cr-1 is expired"},
 		},
 		"one that holds the target displaces on-demand, the held type first": {
 			given: wantingTwo(func(w *keepWorld) {
 				w.template("")
-				w.reserve("cr-0", "c5.large", "az1", 2, 2)
-				w.reserve("cr-1", "m5.large", "az3", 2, 2)
+				w.reserve("cr-0", "c5.large", "az2", 2, 2)
+				w.reserve("cr-1", "m5.large", "az2", 2, 2)
 			}),
-			want: "m5.large az3-a reserved cr-1", status: choose.Switched, warned: []string{"reservation cr-1 can hold the target"},
+			want: reserved, status: choose.Switched, warned: []string{"reservation cr-1 can hold the target"},
+		},
+		"one in another zone does not": {
+			given: wantingTwo(func(w *keepWorld) { w.template(""); w.reserve("cr-1", "m5.large", "az3", 2, 2) }), want: onDemand, status: choose.Kept,
 		},
 		"one that is too small does not": {
 			given: wantingTwo(func(w *keepWorld) { w.template(""); w.reserve("cr-1", "m5.large", "az2", 2, 1) }), want: onDemand, status: choose.Kept,

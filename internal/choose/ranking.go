@@ -122,8 +122,7 @@ func (r *ranking) gaps(t *rank.Type, offerings []*rank.Offering, zones zoneRule)
 // runsThere reports the offering that an instance or a template is fixed to. What other zones sell does not matter to such an object.
 func (r *ranking) runsThere(o *rank.Offering) bool {
 	d := r.Deployed
-	return d != nil && r.kind().HoldsOneOffering() && slices.Contains(d.InstanceTypes, o.InstanceType.Name) &&
-		(o.Zone.Is(d.Zone) || hasSubnet(o, d.SubnetID) || d.Purchase.Targets(o.Reservation))
+	return d != nil && r.kind().HoldsOneOffering() && slices.Contains(d.InstanceTypes, o.InstanceType.Name) && (r.atHome(o) || d.Purchase.Targets(o.Reservation))
 }
 
 // compare is the total order of types.

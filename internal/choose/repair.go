@@ -9,19 +9,18 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 )
 
-// rankingToRepairIn keeps a node group on its capacity type for as long as the arguments permit it.
+// rankingToRepairIn keeps a node group on its capacity type for as long as the arguments permit it. Otherwise
+// the group takes that of a fresh choice or, without one, the best that one of its own types has.
 func (h *holder) rankingToRepairIn() *ranking {
-	own := h.ranking
-	if h.kind() == capacity.NodeGroupKind {
-		own = own.forNodeGroup(h.deployed.Purchase.EKSCapacityType())
+	if h.kind() != capacity.NodeGroupKind {
+		return h.ranking
 	}
-	switch {
-	case len(own.permitted) > 0 || h.freshErr != nil:
+	if own := h.ranking.forNodeGroup(h.deployed.Purchase.EKSCapacityType()); len(own.permitted) > 0 {
 		return own
-	case h.fresh.selected != nil || h.kind() != capacity.NodeGroupKind:
+	}
+	if h.fresh.selected != nil {
 		return h.fresh.ranking
 	}
-	// No selected offering has settled the new capacity type, and the group can have only one.
 	for _, name := range slices.Concat(h.deployed.InstanceTypes, namesOf(h.fresh.types)) {
 		if permitted := h.ranking.permitted[name]; permitted != nil {
 			return h.ranking.forNodeGroup(permitted.offerings[0].EKSCapacityType())
@@ -34,8 +33,11 @@ func (h *holder) rankingToRepairIn() *ranking {
 // with the gaps filled. With onlyAvailable, what is unavailable goes too.
 func (h *holder) repair(r *ranking, onlyAvailable bool) (choice, error) {
 	survives := func(name string) bool {
+		if r.permitted[name] == nil || (h.staysHome && !slices.ContainsFunc(r.permitted[name].offerings, r.atHome)) {
+			return false
+		}
 		// A type that was chosen for its reservation goes with it.
-		return r.permitted[name] != nil && (!onlyAvailable || !lo.HasKey(r.funnel, name)) && (!h.ReservationsComeFirst || !h.lostReservation(r, name))
+		return (!onlyAvailable || !lo.HasKey(r.funnel, name)) && (!h.ReservationsComeFirst || !h.lostReservation(r, name))
 	}
 	if h.kind().HoldsOneOffering() {
 		return h.repairOffering(r, survives(h.deployed.InstanceTypes[0]) && !onlyAvailable)
@@ -44,6 +46,11 @@ func (h *holder) repair(r *ranking, onlyAvailable bool) (choice, error) {
 	types, anySurvived := h.refill(r, lo.Slice(survivors, 0, h.Limit))
 	if r.checkLength(types) != nil || len(types) == 0 {
 		return h.fresh, h.freshErr
+	}
+	if lead := h.largeEnoughLead(r, types); lead != nil {
+		// If the lead is in the list already it changes places with the first type, and otherwise it takes that one's place.
+		others := lo.Replace(types, lead, types[0], 1)[1:]
+		types = append([]*candidate{lead}, others...)
 	}
 	held := choice{r, types, h.closestOffering(types[0])}
 	if anySurvived && (!onlyAvailable || held.selected.Launchable()) {
@@ -101,6 +108,7 @@ func (h *holder) runsOwnInstances(o *rank.Offering) bool {
 func (h *holder) closestOffering(c *candidate) *rank.Offering {
 	d, offerings := &h.deployed, c.offerings
 	for _, agrees := range []func(*rank.Offering) bool{
+		func(o *rank.Offering) bool { return h.ranking.atHome(o) || !h.staysHome },
 		h.isTargeted,
 		h.buysAs,
 		h.inOwnMarket,
@@ -113,10 +121,7 @@ func (h *holder) closestOffering(c *candidate) *rank.Offering {
 	} {
 		offerings = lo.CoalesceSliceOrEmpty(lo.Filter(offerings, func(o *rank.Offering, _ int) bool { return agrees(o) }), offerings)
 	}
-	if hasSubnet(offerings[0], d.SubnetID) {
-		return offerings[0].InSubnet(d.SubnetID)
-	}
-	return offerings[0]
+	return h.inOwnSubnet(offerings[0])
 }
 
 func (h *holder) inOwnMarket(o *rank.Offering) bool {

@@ -96,17 +96,18 @@ func (r *ranking) idleTargeted() []capacity.Warning {
 		"%s A targeted reservation counts only if a reservation_selector selects it, and is paid for either way.", strings.Join(named, " "))}
 }
 
-// endsSoon warns of a selected reservation that ends within a day, unless the user has said how long one must last.
+// endsSoon warns of a selected reservation that ends within min_reservation_life, or without that within a day.
 func (c choice) endsSoon() []capacity.Warning {
-	if c.selected == nil || c.selected.Reservation == nil || c.Reservations.MinLife > 0 {
+	if c.selected == nil || c.selected.Reservation == nil {
 		return nil
 	}
-	r := c.selected.Reservation
-	if left, ends := c.launch().LifeLeft(r); !ends || left >= 24*time.Hour {
+	r, minLife := c.selected.Reservation, c.Reservations.MinLife
+	if left, ends := c.launch().LifeLeft(r); !ends || left >= cmp.Or(minLife, 24*time.Hour) {
 		return nil
 	}
-	return []capacity.Warning{ReservationEndsSoon.Warn("Reservation "+r.ID+" ends within a day",
-		"The selected reservation ends at %s, and a launch that targets it fails after that. Set min_reservation_life to pass over such reservations.", r.End.UTC().Format(time.RFC3339))}
+	advice := lo.Ternary(minLife == 0, "Set min_reservation_life to pass over such reservations.", "It is in use, so it stays until then.")
+	return []capacity.Warning{ReservationEndsSoon.Warn("Reservation "+r.ID+" ends within "+lo.Ternary(minLife == 0, "a day", "min_reservation_life"),
+		"The selected reservation ends at %s, and a launch that targets it fails after that. %s", r.End.UTC().Format(time.RFC3339), advice)}
 }
 
 // whyUnused says why a reservation makes no offering, or returns "" if nothing about it stands in the way.

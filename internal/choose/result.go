@@ -171,6 +171,10 @@ func (c choice) places(chosen []ChosenType, ignoreMarket bool) (overrides []Flee
 	for _, z := range c.zones.all {
 		// A type that may be missing from a zone must not take that zone from the others.
 		ofEach := lo.FilterMap(c.types, func(t *candidate, _ int) ([]string, bool) { return subnetsOf(t, z), !c.mayLack(t.Name, z) })
+		if len(ofEach) == 0 && c.Deployed != nil && slices.Contains(c.Deployed.ZonesIn(c.Catalog), z.Zone) && !z.RuledOut {
+			// The group has the zone now, so listing it changes nothing.
+			ofEach = [][]string{z.SubnetIDs}
+		}
 		if len(ofEach) > 0 && lo.EveryBy(ofEach, func(ids []string) bool { return len(ids) > 0 }) {
 			usableZones = append(usableZones, z.Zone)
 			usableSubnetIDs = append(usableSubnetIDs, lo.Compact(lo.Intersect(ofEach...))...)

@@ -11,80 +11,72 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 )
 
-// savings is by how much a fresh choice undercuts a held one.
-type savings struct {
-	// percent is rounded down to two places, so that a reported 5 always reaches a threshold of 5.
-	percent decimal.NullDecimal
-	// enough is set if it reaches the user's threshold.
-	enough bool
-	// held and fresh are the types that were compared.
-	held, fresh []*capacity.InstanceType
-}
+// percentPlaces is far finer than any threshold, and coarse enough that a saving of exactly 50 is 50 again.
+const percentPlaces = 18
 
-// priced is a type, and the figure that it is compared by.
-type priced struct {
-	*capacity.InstanceType
-	cost decimal.NullDecimal
-}
-
-// savingsOver compares a held choice with as many fresh types.
-func (h *holder) savingsOver(held choice) savings {
+// saving returns by how many percent a fresh choice undercuts a held one, comparing as many types of each. It is null if that cannot be told.
+func (h *holder) saving(held, fresh choice) decimal.NullDecimal {
 	if held.selected == nil {
-		return savings{}
+		return decimal.NullDecimal{}
 	}
-	length := lo.Ternary(h.kind().HoldsOneOffering(), 1, min(len(held.types), cmp.Or(h.Keep.CompareCheapest, len(held.types))))
-	before := h.pricesOf(held, length)
-	if cost := meanPer(before, instance); !cost.Valid || cost.Decimal.IsZero() {
-		return savings{percent: cost}
+	length := min(len(held.types), cmp.Or(h.Keep.CompareCheapest, len(held.types)))
+	before := h.meanCost(held, length)
+	if !before.Valid || before.Decimal.IsZero() {
+		return before
 	}
-	if h.Nodes.HasPods() {
-		// Fewer types may fit the pods at the fresh list's node count.
-		length = min(len(h.fresh.types), cmp.Or(h.Keep.CompareCheapest, len(h.fresh.types)))
+	// Fewer types may hold the pods at the fresh list's node count, and that is no loss.
+	if fresh.selected == nil || (len(fresh.types) < length && !h.Nodes.HasPods() && !h.kind().HoldsOneOffering()) {
+		return decimal.NullDecimal{}
 	}
-	if h.freshErr != nil || h.fresh.selected == nil || len(h.fresh.types) < length {
-		return savings{}
-	}
-	after := h.pricesOf(h.fresh, length)
-	if !meanPer(after, instance).Valid {
-		return savings{}
-	}
-	result := savings{held: typesOf(before), fresh: typesOf(after)}
-	perInstance := percentSaved(before, after, instance)
-	saved := perInstance
-	sizeIsOpen := h.Unit == "" && !h.Target.Valid && len(h.Weights) == 0 && !h.Nodes.HasPods()
-	if was, is := meanSize(result.held), meanSize(result.fresh); sizeIsOpen && is.vcpus.LessThan(was.vcpus) && is.memoryGiB.LessThan(was.memoryGiB) {
-		saved = decimal.Min(perInstance, decimal.Max(percentSaved(before, after, vcpus), percentSaved(before, after, memoryMiB)))
-	}
-	// An eighth of a GPU is no bargain either, even beside as many vCPUs.
-	if was, is := lo.MeanBy(result.held, (*capacity.InstanceType).DeviceThousandths), lo.MeanBy(result.fresh, (*capacity.InstanceType).DeviceThousandths); sizeIsOpen && is < was &&
-		lo.EveryBy(result.held, (*capacity.InstanceType).Accelerated) {
-		saved = decimal.Min(saved, percentSaved(before, after, (*capacity.InstanceType).DeviceThousandths))
-	}
-	result.percent, result.enough = decimal.NewNullDecimal(saved.Truncate(2)), h.reachesThreshold(saved)
-	return result
+	after := h.meanCost(fresh, length)
+	percent := before.Decimal.Sub(after.Decimal).Shift(2).DivRound(before.Decimal, percentPlaces)
+	return decimal.NullDecimal{Decimal: decimal.Max(percent, decimal.Zero), Valid: after.Valid}
 }
 
-func (h *holder) reachesThreshold(percent decimal.Decimal) bool {
-	return h.Keep.SwitchAtSavingsPercent.Valid && percent.IsPositive() && percent.GreaterThanOrEqual(h.Keep.SwitchAtSavingsPercent.Decimal)
+func (h *holder) reachesThreshold(percent decimal.NullDecimal) bool {
+	threshold := h.Keep.SwitchAtSavingsPercent
+	return threshold.Valid && percent.Valid && percent.Decimal.IsPositive() && percent.Decimal.GreaterThanOrEqual(threshold.Decimal)
 }
 
-// pricesOf prices the first so many types of a choice, or under compare_cheapest_types its cheapest.
-func (h *holder) pricesOf(c choice, length int) []priced {
+// meanCost is that of the first so many types of a choice, or under compare_cheapest_types of its cheapest.
+func (h *holder) meanCost(c choice, length int) decimal.NullDecimal {
 	if h.kind().HoldsOneOffering() {
-		return []priced{{c.selected.InstanceType, h.costOfSelected(c)}}
+		return h.costOfSelected(c)
 	}
 	nodes := nodeCount(c.types)
-	all := lo.Map(c.types, func(t *candidate, _ int) priced {
+	costs := lo.Map(c.types, func(t *candidate, _ int) decimal.NullDecimal {
 		if nodes > 0 {
-			return priced{t.InstanceType, rank.Times(c.runningPrice(t, nodes), nodes)}
+			return rank.Times(h.priceAtOwnSplit(c.ranking, t, nodes), nodes)
 		}
 		// Without a target, nothing says how little of the group a limited discount covers.
-		return priced{t.InstanceType, t.Size.Cost(c.runningPrice(t, lo.Ternary(t.Size.Targeted, t.Size.Count, 0)))}
+		return h.costOf(t.Size, h.priceAtOwnSplit(c.ranking, t, lo.Ternary(t.Size.Targeted, t.Size.Count, 0)))
 	})
 	if h.Keep.CompareCheapest > 0 {
-		slices.SortFunc(all, func(a, b priced) int { return cmp.Or(rank.ComparePrices(a.cost, b.cost), cmp.Compare(a.Name, b.Name)) })
+		slices.SortFunc(costs, rank.ComparePrices)
 	}
-	return lo.Slice(all, 0, length)
+	return rank.MeanPrice(lo.Slice(costs, 0, length), func(cost decimal.NullDecimal) decimal.NullDecimal { return cost })
+}
+
+// priceAtOwnSplit is a type's running price as an Auto Scaling group would buy it. The group's own policy
+// says how much is on-demand, whichever capacity type ranks best.
+func (h *holder) priceAtOwnSplit(r *ranking, c *candidate, count int64) decimal.NullDecimal {
+	own := h.deployed.Purchase
+	if h.kind() != capacity.AutoScalingGroupKind || own == nil || !slices.ContainsFunc(c.offerings, h.inOwnMarket) {
+		return r.runningPrice(c, count)
+	}
+	// An empty group would grow by its percentages.
+	size := cmp.Or(lo.FromPtr(h.deployed.Size).Desired, own.OnDemandBase+100)
+	total := rank.SumPrices(own.Split(size), func(part capacity.MarketShare) decimal.NullDecimal {
+		inMarket := *c
+		if inMarket.offerings = lo.Filter(c.offerings, func(o *rank.Offering, _ int) bool { return o.Market() == part.Market }); len(inMarket.offerings) == 0 {
+			inMarket.offerings = lo.Map(c.offerings, func(o *rank.Offering, _ int) *rank.Offering {
+				return h.offer(c.InstanceType, o.Zone, part.Market, c.Size)
+			})
+		}
+		return rank.Times(r.runningPrice(&inMarket, count), part.Units)
+	})
+	total.Decimal = total.Decimal.DivRound(decimal.NewFromInt(size), rank.TotalPlaces)
+	return total
 }
 
 func (h *holder) costOfSelected(c choice) decimal.NullDecimal {
@@ -95,50 +87,31 @@ func (h *holder) costOfSelected(c choice) decimal.NullDecimal {
 	case o.CapacityType == capacity.OnDemand && slices.ContainsFunc(c.types[0].offerings, absorbs):
 		return decimal.NewNullDecimal(decimal.Zero)
 	case c.holdsTarget(o):
-		return o.Cost
+		return h.costOf(o.Size, o.EffectivePrice)
 	}
-	return o.Size.Cost(o.OnDemandPrice())
+	return h.costOf(o.Size, o.OnDemandPrice())
 }
 
-// The measures that a cost is divided by.
-func instance(*capacity.InstanceType) int64    { return 1 }
-func vcpus(t *capacity.InstanceType) int64     { return t.VCPUs }
-func memoryMiB(t *capacity.InstanceType) int64 { return t.MemoryMiB }
+// costOf turns a price into the figure that is compared. A lower price per unit saves nothing if as many instances run as before.
+func (h *holder) costOf(size rank.Size, price decimal.NullDecimal) decimal.NullDecimal {
+	return lo.Ternary(lo.FromPtr(h.StandIns).SameSize && !size.Targeted, price, size.Cost(price))
+}
 
-// A quotient is carried to costPlaces, and a percentage made from two of them to
-// percentPlaces, at which a saving of exactly 50 is 50 again.
-const (
-	costPlaces    = 30
-	percentPlaces = 18
-)
-
-// meanPer is the mean cost of one unit of a measure. It is unknown if any cost or measure is.
-func meanPer(types []priced, measure func(*capacity.InstanceType) int64) decimal.NullDecimal {
-	return rank.MeanPrice(types, func(t priced) decimal.NullDecimal {
-		if !t.cost.Valid || measure(t.InstanceType) == 0 {
-			return decimal.NullDecimal{}
+// commitmentLeft returns the commitment that a switch would leave unused, or nil. The account pays for it either way, so leaving saves nothing.
+func (h *holder) commitmentLeft(held, fresh choice) *capacity.Commitment {
+	if held.selected == nil || fresh.selected == nil {
+		return nil
+	}
+	before, after := h.configurationOf(held), h.configurationOf(fresh)
+	stillOnDemand := slices.Contains(after.CapacityTypes, capacity.OnDemand) || fresh.selected.Reservation != nil
+	for i, t := range before.Types {
+		// On-demand instances launch as the first type, so that one's family must stay first.
+		stays := stillOnDemand && slices.ContainsFunc(lo.Ternary(i == 0, after.Types[:1], after.Types), func(other *capacity.InstanceType) bool { return other.Family == t.Family })
+		// The commitments are sorted by their end.
+		last, _, committed := lo.FindLastIndexOf(h.deployed.Commitments, func(c capacity.Commitment) bool { return c.Family == t.Family })
+		if committed && !stays && !h.Pricer.Discounts(t, capacity.OnDemand) {
+			return &last
 		}
-		return decimal.NewNullDecimal(t.cost.Decimal.DivRound(decimal.NewFromInt(measure(t.InstanceType)), costPlaces))
-	})
-}
-
-// percentSaved is 0 if nothing is saved, or if that cannot be told.
-func percentSaved(before, after []priced, measure func(*capacity.InstanceType) int64) decimal.Decimal {
-	was, is := meanPer(before, measure), meanPer(after, measure)
-	if !was.Valid || !is.Valid || was.Decimal.LessThanOrEqual(is.Decimal) {
-		return decimal.Zero
 	}
-	return was.Decimal.Sub(is.Decimal).Shift(2).DivRound(was.Decimal, percentPlaces)
-}
-
-func typesOf(types []priced) []*capacity.InstanceType {
-	return lo.Map(types, func(t priced, _ int) *capacity.InstanceType { return t.InstanceType })
-}
-
-// size is the mean of some types.
-type size struct{ vcpus, memoryGiB decimal.Decimal }
-
-func meanSize(types []*capacity.InstanceType) size {
-	count := decimal.NewFromInt(int64(max(1, len(types))))
-	return size{decimal.NewFromInt(lo.SumBy(types, vcpus)).Div(count), capacity.GiB(lo.SumBy(types, memoryMiB)).Div(count)}
+	return nil
 }

@@ -64,7 +64,7 @@ func findDeployed(ctx context.Context, region *inventory.Region, q *query.Offeri
 		return found, err
 	}
 	reserved := resolve.PurchaseOf(q, resolve.Facts{Deployed: found.deployed}).Wants(capacity.Reserved)
-	var tasks steps
+	tasks := steps{func(ctx context.Context) error { return f.readSurroundings(ctx, found.deployed) }}
 	tasks.add(reserved || q.CheckQuotas, func(ctx context.Context) error {
 		launched, err := region.InstancesOf(ctx, f.argument, f.owners...)
 		found.deployed.Instances = append(found.deployed.Instances, launched...)
@@ -102,7 +102,10 @@ func (f *finder) autoScalingGroup(ctx context.Context) (*capacity.Deployed, erro
 		return nil, err
 	}
 	f.owners = []inventory.Tag{{Key: capacity.AutoScalingGroupTag, Value: group.Name}}
-	deployed := &capacity.Deployed{Name: group.Name, InstanceTypes: group.InstanceTypes, Weights: group.Weights, Size: &group.Size, Purchase: group.Purchase()}
+	deployed := &capacity.Deployed{
+		Name: group.Name, InstanceTypes: group.InstanceTypes, Weights: group.Weights, Size: &group.Size, Purchase: group.Purchase(),
+		Zones: group.Zones, SubnetIDs: group.SubnetIDs,
+	}
 	switch {
 	case len(group.InstanceTypes) == 0 && group.AttributeBased:
 		return deployed, f.unreadable(attributeBased)
@@ -153,7 +156,7 @@ func (f *finder) nodeGroup(ctx context.Context) (*capacity.Deployed, error) {
 		return inventory.Tag{Key: capacity.AutoScalingGroupTag, Value: name}
 	})
 	deployed := &capacity.Deployed{
-		Name: group.Name, InstanceTypes: group.InstanceTypes, Size: &group.Size,
+		Name: group.Name, InstanceTypes: group.InstanceTypes, Size: &group.Size, SubnetIDs: group.SubnetIDs,
 		Purchase: new(capacity.PurchaseAs(group.CapacityType)), AMIType: group.AMIType, DataVolumeGiB: group.DiskSizeGiB,
 	}
 	return deployed, f.follow(ctx, deployed, group.Template)
@@ -165,7 +168,9 @@ func (f *finder) suggestNodeGroups(ctx context.Context) error {
 	if inventory.DeniedAction(err) != "" {
 		return nil
 	}
-	f.search.NearMisses = resolve.NearMisses(f.keep, names)
+	// Without tags in the listing, a near miss may be someone else's group, so with keep.tags it is only a hint.
+	named := resolve.Find(f.keep, lo.Map(names, func(name string, _ int) resolve.Identity { return resolve.Identity{Name: name} }), nil)
+	f.search.NearMisses, f.search.Meant = named.NearMisses, named.Meant
 	return err
 }
 

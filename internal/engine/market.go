@@ -39,6 +39,9 @@ func readMarket(ctx context.Context, region *inventory.Region, q *query.Offering
 	if err := inventory.Together(ctx, m.filterTypes, m.readSpot, m.readAccount); err != nil {
 		return nil, err
 	}
+	if err := m.readOwnPrices(ctx); err != nil {
+		return nil, err
+	}
 	m.market.Now, m.market.Shortages = region.Now(), m.shortages.Shortages
 	m.market.OnDemand, m.market.OnDemandSnapshot = m.onDemand.Prices, m.onDemand.Snapshot
 	m.market.Spot, m.market.SpotSnapshot = m.spot.Prices, m.spot.Snapshot

@@ -45,6 +45,9 @@ func Offerings(ctx context.Context, facts *inventory.Inventory, regionName strin
 	if err != nil {
 		return nil, err
 	}
+	if err := resolve.CheckFound(q, found.deployed, found.search, regionName); err != nil {
+		return nil, err
+	}
 	err = inventory.Together(ctx,
 		inventory.Into(&answer, func(ctx context.Context) (*OfferingsAnswer, error) {
 			return offeringsFor(ctx, region, q, found, catalog)
@@ -58,7 +61,7 @@ func Offerings(ctx context.Context, facts *inventory.Inventory, regionName strin
 
 // offeringsFor answers a query for an object that has been looked up already, or for none.
 func offeringsFor(ctx context.Context, region *inventory.Region, q *query.Offerings, found object, catalog catalogReader) (*OfferingsAnswer, error) {
-	read, err := readMarket(ctx, region, q, found, catalog)
+	read, err := readMarket(ctx, region, q, found, withRetiredTypes(region, catalog, found.deployed))
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,8 @@ type Rejection struct {
 	Argument string
 	Reason   string
 	Source   resolve.Source
+	// Advice says how to accept the type all the same, or is "".
+	Advice string
 	// Detail replaces the argument and the reason when one type is explained.
 	Detail string
 }
@@ -26,12 +28,14 @@ type Rejection struct {
 // Rejects reports whether this is a rejection at all.
 func (r Rejection) Rejects() bool { return r.Step != 0 }
 
-var sourceNotes = map[resolve.Source]string{resolve.FromDeployed: " (from what is deployed)", resolve.FromDefault: " (the default)"}
+var sourceNotes = map[resolve.Source]string{resolve.FromLike: " (from like)", resolve.FromDeployed: " (from what is deployed)", resolve.FromDefault: " (the default)"}
 
 // Cause joins the argument and the reason, and says where the criterion came from if the user did not write it.
 func (r Rejection) Cause() string { return r.Argument + ": " + r.Reason + sourceNotes[r.Source] }
 
-func (r Rejection) String() string { return cmp.Or(r.Detail, "rejected by "+r.Cause()) }
+func (r Rejection) String() string {
+	return cmp.Or(r.Detail, "rejected by "+r.Cause()+lo.Ternary(r.Advice == "", "", "; to accept that, "+r.Advice))
+}
 
 // Funnel holds the first rejection of each type that is not in the answer, by name.
 type Funnel map[string]Rejection

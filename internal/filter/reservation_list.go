@@ -60,7 +60,7 @@ func Judge(q *query.Reservations, r *capacity.Reservation, catalog *capacity.Cat
 	if (len(q.InstanceTypes) > 0 && !capacity.AnyMatches(q.InstanceTypes, r.InstanceType)) || !q.Selects(r) || (len(q.Zones) > 0 && !slices.ContainsFunc(q.Zones, zone.Is)) {
 		return ListedReservation{}, false
 	}
-	launch := Launch{q.ReservationRules, q.Platform, q.Tenancy, now}
+	launch := Launch{q.ReservationRules, q.Platform, q.Tenancy, now, nil}
 	unusable := launch.whyUnusable(r)
 	if unusable == "" && (!known || zone.Impaired) {
 		unusable = lo.Ternary(known, "is in an impaired zone", "is in a zone that this account cannot use")

@@ -22,11 +22,13 @@ type Launch struct {
 	Platform capacity.Platform
 	Tenancy  capacity.Tenancy
 	Now      time.Time
+	// InUse holds the IDs of the reservations to which MinLife does not apply.
+	InUse []string
 }
 
 // LaunchOf returns the launch that some criteria describe.
 func LaunchOf(c *resolve.Criteria, now time.Time) Launch {
-	return Launch{c.Reservations, c.Platform, c.Tenancy, now}
+	return Launch{c.Reservations, c.Platform, c.Tenancy, now, c.ReservationsInUse}
 }
 
 // GroupElsewhere is the kind of warning for a reservation group of another region.
@@ -76,7 +78,7 @@ func (l Launch) whyUnusable(reservation *capacity.Reservation) string {
 		return "is past its end date"
 	case ends && reservation.Type == capacity.CapacityBlock && left <= blockDrain:
 		return "is a Capacity Block in its last 70 minutes"
-	case ends && left < l.MinLife:
+	case ends && left < l.MinLife && !slices.Contains(l.InUse, reservation.ID):
 		return "ends at " + reservation.End.UTC().Format(time.RFC3339) + ", within min_reservation_life"
 	case reservation.Unlaunchable && !begins:
 		return "is not launchable"

@@ -50,7 +50,7 @@ func Types(c *resolve.Criteria) (*Shortlist, error) {
 func firstRejection(rules []resolve.Rule, t *capacity.InstanceType) Rejection {
 	for i, rule := range rules {
 		if reason := rule.WhyNot(t); reason != "" {
-			return Rejection{Step: i - len(rules), Argument: rule.Argument, Reason: reason, Source: rule.Source}
+			return Rejection{Step: i - len(rules), Argument: rule.Argument, Reason: reason, Source: rule.Source, Advice: rule.Advice}
 		}
 	}
 	return Rejection{}

@@ -56,7 +56,7 @@ func TestAccFunctions_tagKeysAreKnownAtTheFirstPlan(t *testing.T) {
 	t.Parallel()
 	workspace, _ := accountWith(t, "m5.large", nil)
 	run := workspace.Plan(accountBlocks("offerings", map[string]string{
-		"batch": accountBlock("kubernetes", "") + accountBlock("keep", `cluster_name = "main"; node_group_name = "batch"`),
+		"batch": "min_vcpus = 2" + accountBlock("kubernetes", "") + accountBlock("keep", `cluster_name = "main"; node_group_name = "batch"`),
 	}) + `
 resource "terraform_data" "tag" {
   for_each = provider::ec2capacity::autoscaler_tags({ a = "b" }, [{ key = "c", effect = "NO_SCHEDULE" }], data.ec2capacity_offerings.batch.node.allocatable)

@@ -25,6 +25,7 @@ func TestAccKeepRunning_reservations(t *testing.T) {
 		"scheduled": func(r *capacity.Reservation) {
 			r.Type, r.State, r.Start = capacity.CapacityBlock, "scheduled", awsfake.Now.Add(48*time.Hour)
 		},
+		"ending":  func(r *capacity.Reservation) { r.End = awsfake.Now.Add(48 * time.Hour) },
 		"expired": func(r *capacity.Reservation) { r.State = "expired" },
 	}
 	template := func(name, more string) string {
@@ -50,11 +51,12 @@ func TestAccKeepRunning_reservations(t *testing.T) {
 			blocks[name] = template(name, "")
 		}
 	})
-	run := workspace.Apply(offeringsByName(blocks)).Succeeded().Warned("offerings.unadopted_block", "on-demand instead of reserved", "capacity_types lacks reserved")
+	blocks["ending"] = `min_reservation_life = "3d"` + blocks["ending"]
+	run := workspace.Apply(offeringsByName(blocks)).Succeeded().Warned("cr-ending ends within min_reservation_life").
+		Warned("offerings.unadopted_block", "on-demand instead of reserved", "capacity_types lacks reserved")
 	want := lo.Assign(lo.MapValues(targets, func(_ func(*capacity.Reservation), name string) string { return "kept cr-" + name }), map[string]string{
-		"expired": "repaired ", "unadopted_block": "repaired ", "listed_block": "kept cr-scheduled", "listed_plain": "kept cr-plain",
+		"expired": "repaired ", "asked_for": "repaired ", "unadopted_block": "repaired ", "listed_block": "kept cr-scheduled", "listed_plain": "kept cr-plain",
 	})
-	acctest.Equal(t, "the type of a reservation that was asked for, and has ended", run.Offerings("asked_for").Selected.InstanceType, "c5.large")
 	for name := range want {
 		got := run.Offerings(name)
 		acctest.Equal(t, name, got.KeepStatus+" "+got.Selected.ReservationID+" "+got.Selected.InstanceType, want[name]+" "+big)

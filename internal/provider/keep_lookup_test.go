@@ -88,7 +88,7 @@ func TestAccKeep_findsTheRightObject(t *testing.T) {
 	}
 	absent := map[string]string{
 		"deleting":            `autoscaling_group_name = "deleting"`,
-		"prefix_without_star": `launch_template_name = "web-"`,
+		"prefix_without_star": `launch_template_name = "web-"; reselect = true`,
 		"no_group":            `cluster_name = "prod"; node_group_name = "other"`,
 		"no_cluster":          `cluster_name = "next"; node_group_name = "web"`,
 		"no_cluster_prefix":   `cluster_name = "next"; node_group_name = "web-*"`,

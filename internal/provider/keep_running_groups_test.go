@@ -18,8 +18,9 @@ import (
 // adoption is the results that tell what keep found, and what it feeds back.
 type adoption struct {
 	acctest.Offerings
-	Deployed *deployedGroup
-	Spread   json.Number `json:"spread_cost_per_hour"`
+	Deployed     *deployedGroup
+	DeployedCost json.Number `json:"deployed_cost_per_hour"`
+	Spread       json.Number `json:"spread_cost_per_hour"`
 }
 
 type deployedGroup struct {
@@ -66,8 +67,8 @@ func TestAccKeepRunning_weights(t *testing.T) {
 	run := workspace.Apply(offeringsByName(map[string]string{
 		"erased": holdingGroup("web", "adopt = false"), "doubled": `capacity_unit = "vcpu"` + holdingGroup("web", ""), "warned": holdingGroup("web", `adopt = false; on_repair = "warn"`),
 	})).Succeeded().
-		Warned("offerings.erased", "is repaired: 3.75 times the compute", "from 1, 2, 4, 8 to none").
-		Warned("offerings.doubled", "is repaired: half the compute", "to 2, 4, 8, 16").
+		Warned("offerings.erased", "is repaired: 3.75 times the vCPUs", "from 1, 2, 4, 8 to none").
+		Warned("offerings.doubled", "is repaired: half the vCPUs", "to 2, 4, 8, 16").
 		Warned("offerings.warned", "is held, but needs a repair")
 	acctest.Equal(t, "status when erased", run.Offerings("erased").KeepStatus, "repaired")
 	acctest.Equal(t, "with a warning only", run.Offerings("warned").KeepStatus+" "+adoptionOf(run, "warned").weights(), "kept 1 2 4 8")
@@ -145,29 +146,6 @@ func TestAccKeepRunning_defaultsComeFromTheGroup(t *testing.T) {
 	acctest.Equal(t, "refills", slices.Concat(refilled.Offerings("gpu").InstanceTypes, refilled.Offerings("graviton").InstanceTypes), []string{"g6.xlarge", "m6g.2xlarge"})
 }
 
-func TestAccKeepRunning_makerAndArchitectureStay(t *testing.T) {
-	t.Parallel()
-	workspace, _ := accountWith(t, "g5.xlarge g4dn.xlarge g4ad.xlarge m6i.xlarge m7g.xlarge", func(r *awsfake.Region) {
-		r.NodeGroups = []capacity.NodeGroup{
-			{Cluster: "main", Name: "gpu", AMIType: "AL2023_x86_64_NVIDIA", InstanceTypes: []string{"g5.xlarge"}},
-			{Cluster: "main", Name: "web", AMIType: "AL2023_x86_64_STANDARD", InstanceTypes: []string{"m6i.xlarge"}},
-		}
-	})
-	const switching = "switch_at_savings_percent = 5"
-	gpu, web := "\nkubernetes {}"+holdingNodeGroup("gpu", switching), "\nkubernetes {}"+holdingNodeGroup("web", switching)
-	run := workspace.Apply(offeringsByName(map[string]string{
-		"category": `categories = ["g"]` + "\nmin_gpus = 1" + gpu, "kind": `accelerator_types = ["gpu"]` + gpu, "maker": `accelerator_manufacturers = ["amd"]` + gpu,
-		"not_t4": "min_gpus = 1" + accountBlock("requirement", `key = "karpenter.k8s.aws/instance-gpu-name"; operator = "NotIn"; values = ["t4"]`) + gpu,
-		"both":   `allowed_instance_types = ["m6i.*", "m7g.*"]` + web, "other": `allowed_instance_types = ["m7g.*"]` + web,
-	})).Succeeded().Warned("offerings.maker", "no AMI type")
-	for name, want := range map[string]string{
-		"category": "g4dn.xlarge AL2023_x86_64_NVIDIA", "kind": "g4dn.xlarge AL2023_x86_64_NVIDIA", "maker": "g4ad.xlarge ",
-		"not_t4": "g5.xlarge AL2023_x86_64_NVIDIA", "both": "m6i.xlarge AL2023_x86_64_STANDARD", "other": "m7g.xlarge AL2023_ARM_64_STANDARD",
-	} {
-		acctest.Equal(t, name, strings.Join(run.Offerings(name).InstanceTypes, " ")+" "+run.Offerings(name).Node.EKSAMIType, want)
-	}
-}
-
 func TestAccKeepRunning_instanceInALocalZone(t *testing.T) {
 	t.Parallel()
 	const zone = "us-east-1-bos-1a"
@@ -191,15 +169,6 @@ func TestAccKeepRunning_validateWithVariables(t *testing.T) {
 		FailedWith("compare_cheapest_types (3) is above limit (2)")
 }
 
-func TestAccKeepRunning_fewerGPUsAreNamed(t *testing.T) {
-	t.Parallel()
-	workspace, _ := accountWith(t, "g5.12xlarge g4dn.16xlarge", func(r *awsfake.Region) {
-		r.Groups = []awsfake.AutoScalingGroup{{Name: "web", InstanceTypes: []string{"g5.12xlarge"}, Template: anyTemplate}}
-	})
-	workspace.Plan(offeringsByName(map[string]string{"web": holdingGroup("web", "reselect = true")})).
-		Succeeded().Warned("is switched: 25% of the GPUs")
-}
-
 func TestAccKeepRunning_warnHoldsAGroupThatItsPodsOutgrew(t *testing.T) {
 	t.Parallel()
 	workspace, _ := accountWith(t, "m5.large", func(r *awsfake.Region) {
@@ -208,29 +177,6 @@ func TestAccKeepRunning_warnHoldsAGroupThatItsPodsOutgrew(t *testing.T) {
 	run := workspace.Apply(offeringsByName(map[string]string{"api": running("", fortyPods) + holdingNodeGroup("api", `on_repair = "warn"`)})).
 		Succeeded().Warned("every matching type has no room for the 2 of cpu")
 	acctest.Equal(t, "nodes", *sizedOf(run, "api").NodeCount, 7)
-}
-
-func TestAccKeepRunning_smallerTypesAreNoSaving(t *testing.T) {
-	t.Parallel()
-	workspace, _ := accountWith(t, "m5.xlarge m5.4xlarge", func(r *awsfake.Region) {
-		r.SetOnDemandPrice("m5.4xlarge", "0.8")
-		r.SetOnDemandPrice("m5.xlarge", "0.214")
-		r.Groups = []awsfake.AutoScalingGroup{{Name: "web", InstanceTypes: []string{"m5.4xlarge"}, Template: anyTemplate}}
-	})
-	got := workspace.Apply(offeringsByName(map[string]string{"web": "min_vcpus = 4\nmax_vcpus = 16" + holdingGroup("web", "switch_at_savings_percent = 5")})).
-		Quiet().Offerings("web")
-	acctest.Equal(t, "result", fmt.Sprint(got.KeepStatus, got.InstanceTypes, got.SavingsPercent), "kept[m5.4xlarge]0")
-}
-
-func TestAccKeepRunning_aSliceOfAGPUIsNoSaving(t *testing.T) {
-	t.Parallel()
-	workspace, _ := accountWith(t, "g5.xlarge g6f.xlarge", func(r *awsfake.Region) {
-		r.Groups = []awsfake.AutoScalingGroup{{Name: "gpu", InstanceTypes: []string{"g5.xlarge"}, Template: anyTemplate}}
-		r.Groups = append(r.Groups, awsfake.AutoScalingGroup{Name: "weighted", InstanceTypes: []string{"g5.xlarge"}, Weights: map[string]int64{"g5.xlarge": 1}, Template: anyTemplate})
-	})
-	const switching = "switch_at_savings_percent = 5"
-	run := workspace.Apply(offeringsByName(map[string]string{"it": holdingGroup("gpu", switching), "weighted": holdingGroup("weighted", switching)})).Quiet()
-	acctest.Equal(t, "statuses", run.Offerings("it").KeepStatus+" "+run.Offerings("weighted").KeepStatus, "kept kept")
 }
 
 func TestAccKeepRunning_whoseGroupItIs(t *testing.T) {
@@ -249,21 +195,22 @@ func TestAccKeepRunning_whoseGroupItIs(t *testing.T) {
 		r.Instances = []awsfake.Instance{{ID: "i-00000000000000001", InstanceType: "r5.large", Zone: "use1-az1", Tags: map[string]string{"Name": "web"}}}
 	})
 	in := func(zone string) string {
-		return fmt.Sprintf("subnet_ids = %q", subnet(zone)) + holdingGroup("web-*", "")
+		return fmt.Sprintf("min_vcpus = 2\nsubnet_ids = %q", subnet(zone)) + holdingGroup("web-*", "")
 	}
-	unsuffixed := map[string]string{"unsuffixed": holdingNodeGroup("workers", "")}
-	run := workspace.Apply(offeringsByName(lo.Assign(unsuffixed, map[string]string{
+	unsuffixed := map[string]string{"unsuffixed": "min_vcpus = 2" + holdingNodeGroup("workers", "")}
+	run := workspace.Apply(offeringsByName(map[string]string{
 		"production": in("use1-az1"), "staging": in("use1-az2"), "third": in("use1-az4"),
 		"tagged": holdingGroup("w*1*", `tags = { env = "staging" }`), "nodes": holdingNodeGroup("*kers*", `tags = { env = "*" }`),
-		"spaced": accountBlock("keep", `instance_name = "web "`),
-	}))).Succeeded().
-		Warned("offerings.third", "use none of the given subnets: "+staging+", "+production).
-		Warned("offerings.unsuffixed", "did you mean `workers-*`?").
-		Warned("offerings.spaced", "did you mean `web`?")
-	for name, want := range map[string]string{"production": production, "staging": staging, "tagged": staging, "nodes": "workers-" + keepSuffix, "third": "", "spaced": ""} {
+	})).Succeeded().
+		Warned("offerings.third", "use none of the given subnets: "+staging+", "+production)
+	for name, want := range map[string]string{"production": production, "staging": staging, "tagged": staging, "nodes": "workers-" + keepSuffix, "third": ""} {
 		acctest.Equal(t, name, lo.FromPtr(adoptionOf(run, name).Deployed).Name, want)
 	}
-	acctest.Equal(t, "warnings", len(run.Warnings), 3)
+	acctest.Equal(t, "warnings", len(run.Warnings), 1)
+	workspace.Plan(offeringsByName(lo.Assign(unsuffixed, map[string]string{
+		"spaced": accountBlock("keep", `instance_name = "web "`), "by_id": accountBlock("keep", `instance_name = "i-00000000000000001"`), "renamed": accountBlock("keep", `instance_name = "db"`),
+	}))).FailedWith("offerings.unsuffixed", "Did you mean `workers-*`?").FailedWith("offerings.spaced", "Did you mean `web`?").FailedWith("offerings.by_id", "Did you mean `web`?").
+		FailedWith("offerings.renamed", "keep.instance_name", "states no size")
 
 	fake.Inject(awsfake.Fault{Kind: awsfake.Denied, Action: "ListNodegroups"})
 	workspace.Plan(offeringsByName(unsuffixed)).Succeeded().Warned("does not exist yet")

@@ -39,6 +39,7 @@ func keepData(name, keep string, arguments ...string) string {
 data "ec2capacity_offerings" %q {
   subnet_ids = [%q, %q, %q]
   limit      = 3
+  min_vcpus  = 2
   %s
   %s
   keep {
@@ -161,7 +162,7 @@ func TestAccKeep_changesExplainThemselvesAndSettle(t *testing.T) {
 	t.Parallel()
 	fake := keepFake(t)
 	blocks := map[string][]string{
-		"repair":   {"", `excluded_instance_types = ["r5.*"]`},
+		"repair":   {"", `excluded_instance_types = ["m5.*"]`},
 		"savings":  {"switch_at_savings_percent = 5"},
 		"shortage": {"switch_on_shortage = true", "max_price_per_hour = 0.05"},
 		"reselect": {"reselect = true"},
@@ -176,15 +177,15 @@ func TestAccKeep_changesExplainThemselvesAndSettle(t *testing.T) {
 	for name, block := range blocks {
 		config += keepData(name, fmt.Sprintf("autoscaling_group_name = %q; %s", name, block[0]), block[1:]...) + keepConsumer(name, keepGroupResults...)
 	}
-	deploy(func(string) []string { return []string{"r6i.large", "r5.large"} })
+	deploy(func(string) []string { return []string{"r6i.large", "m5.large"} })
 	workspace := acctest.New(t, acctest.Provider(fake))
 	run := workspace.Apply(config).Succeeded().
-		Warned("is repaired", `group "repair"`, "r5.large left: rejected by excluded_instance_types", "c5.large came in").
-		Warned("is switched", `group "savings"`, "saves 28.1%").
+		Warned("is repaired", `group "repair"`, "m5.large left: rejected by excluded_instance_types", "m6i.large came in").
+		Warned("is switched", `group "savings"`, "saves 26.64%").
 		Warned("is switched", `group "shortage"`, "r6i.large left: costs over 0.05").
 		Warned("is switched", "reselect is set")
-	acctest.Equal(t, "repaired", run.Offerings("repair").InstanceTypes, []string{"r6i.large", "c5.large"})
-	acctest.Equal(t, "after the shortage", run.Offerings("shortage").InstanceTypes, []string{"c5.large", "r5.large"})
+	acctest.Equal(t, "repaired", run.Offerings("repair").InstanceTypes, []string{"r6i.large", "m6i.large"})
+	acctest.Equal(t, "after the shortage", run.Offerings("shortage").InstanceTypes, []string{"m6i.large", "m5.large"})
 	acctest.Equal(t, "statuses", []string{run.Offerings("repair").KeepStatus, run.Offerings("savings").KeepStatus}, []string{"repaired", "switched"})
 
 	deploy(func(name string) []string { return run.Offerings(name).InstanceTypes })

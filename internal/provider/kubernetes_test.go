@@ -85,7 +85,7 @@ func TestAccKubernetes_filtersUnitsAndGroups(t *testing.T) {
 		"memory":         {three("min_allocatable_memory_gib = 6903 / 1024"), []string{"m5.large"}},
 		"exhausted":      {three(`kube_reserved = { memory = "4Gi" }`) + `explain = ["t3.medium"]`, []string{"m5.large", "c5.xlarge"}},
 		"per_pod":        {three("") + `capacity_unit = "pod"`, []string{"t3.medium", "c5.xlarge", "m5.large"}},
-		"like":           {`like = "c5.xlarge"` + accountBlock("kubernetes", ""), []string{"c5a.xlarge", "c5.xlarge"}},
+		"like":           {`like = "c5.xlarge"` + accountBlock("kubernetes", ""), []string{"c5.xlarge"}},
 		"small":          {kubernetesOn("c6g.medium", small), []string{"c6g.medium"}},
 		"small_observed": {kubernetesOn("c6g.medium", small+kubernetesObserved("c6g.medium", "1750Mi", "")) + mayBeEmpty, []string{}},
 		"large":          {kubernetesOn("i4i.32xlarge", large) + mayBeEmpty, []string{}},

@@ -89,18 +89,18 @@ func keepBlock() Arguments[Keep] {
 			argumentOf("cluster_name", textOf(parseName), "The cluster of `node_group_name`.", func(r r) *string { return &r.Cluster }),
 			argumentOf("tags", tagsToMatch, "Tags that the object must have. The value `*` asks only for the key. With tags, a `*` anywhere in the name stands for any text. Default: none.",
 				func(r r) *map[string]string { return &r.Tags }),
-			argumentOf("adopt", trueOrFalse.or(true), "Let what is deployed settle what you leave unset, such as the architecture, `limit`, the capacity type and the weights. "+
+			argumentOf("adopt", trueOrFalse.or(true), "Let what is deployed settle what you leave unset, so that new types stand in for the deployed ones and the object stays where it is. "+
 				"`false` leaves it out, so that only your arguments and the defaults count. Default: true.", func(r r) *bool { return &r.Adopt }),
 			argumentOf("on_repair", textOf(OnRepairs.Parse), "What to do when the arguments or AWS do not permit what is deployed: `apply` the repair, "+
 				"`warn` and change nothing, or fail with an `error`. A switch that you turned on is not a repair. Default: `apply`.", func(r r) *OnRepair { return &r.OnRepair }),
 			argumentOf("compare_cheapest_types", wholeFrom(1), "Judge savings on this many of the cheapest held and fresh types, for a group that launches the cheap ones. "+
 				"At most `limit`. Default: the whole list.", func(r r) *int { return &r.CompareCheapest }),
-			argumentOf("switch_at_savings_percent", percentage, "Choose afresh when a new list of the same length is cheaper by this percent, in mean price per unit after discounts. "+
-				"If no `capacity_unit`, target or pod says how size counts, smaller types must also save this much per vCPU or per GiB. "+
+			argumentOf("switch_at_savings_percent", percentage, "Choose afresh when as many stand-ins are cheaper by this percent, in mean price per unit after discounts. "+
+				"No switch leaves a family that has a Reserved Instance or an EC2 Instance Savings Plan, unless a `discount` matches the type. "+
 				"Default: never for price.", func(r r) *decimal.NullDecimal { return &r.SwitchAtSavingsPercent }),
 			argumentOf("switch_on_shortage", trueOrFalse, "Replace what the market makes unavailable: by a shortage, a missing price, an impaired zone, a quota or a breached cap. "+
 				"Default: false, which warns and changes nothing.", func(r r) *bool { return &r.SwitchOnShortage }),
-			argumentOf("reselect", trueOrFalse, "Choose afresh now. Set it for one apply, for instance after raising `limit`. Default: false.", func(r r) *bool { return &r.Reselect }),
+			argumentOf("reselect", trueOrFalse, "Choose afresh now. Set it for one apply, for instance after raising `limit`, or with a lower minimum to shrink. Default: false.", func(r r) *bool { return &r.Reselect }),
 		),
 		check: checkKeep,
 	}

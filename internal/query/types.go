@@ -103,14 +103,14 @@ func typeArguments() []argument[Types] {
 				func(c c) *string { return &c.ImageID })),
 		under(placePurpose,
 			argumentOf("availability_zones", zoneList, "The zones to launch in, by name or ID. A Local Zone counts only if it is named here, or holds a subnet given by ID or tags. "+
-				"Default: the region's ordinary zones.", func(c c) *[]string { return &c.Place.Zones }),
+				"Default: those of the kept object, else the region's ordinary zones.", func(c c) *[]string { return &c.Place.Zones }),
 			argumentOf("subnet_ids", nonEmptyList(textOf(parseSubnetID)), "The subnets to launch in. A subnet must also satisfy `availability_zones`, `subnet_tags` and `vpc_id`, where those are set. Default: none.",
 				func(c c) *[]string { return &c.Place.SubnetIDs }),
 			argumentOf("subnet_tags", tagsToMatch, "Only subnets with all of these tags. The value `*` asks only for the key. Default: none.",
 				func(c c) *map[string]string { return &c.Place.SubnetTags }),
 			argumentOf("vpc_id", textOf(parseVPCID), "Only subnets of this VPC. Default: none.", func(c c) *string { return &c.Place.VPCID }),
 			argumentOf("zone_match", textOf(ZoneMatches.Parse), "`all`: a type must be available in every one of those zones. `any`: one zone is enough. "+
-				"Default: `all` when zones or subnets are given and `reserved` is not requested, else `any`.", func(c c) *ZoneMatch { return &c.ZoneMatch })),
+				"Default: `all` when zones or subnets are given or deployed, `reserved` is not requested and `keep` names no instance; else `any`.", func(c c) *ZoneMatch { return &c.ZoneMatch })),
 		under(listPurpose,
 			argumentOf("explain", optionalList(typeName), "Names of types. `explanations` then says why each was chosen or not. Default: none.",
 				func(c c) *[]string { return &c.Explain })),
@@ -125,8 +125,8 @@ func filterArguments() []argument[Types] {
 			return under(cmp.Or(f.Purpose, hardwarePurpose), filterArgument(f))
 		}),
 		under(hardwarePurpose, cpuPerformanceArgument()),
-		under(sizePurpose, argumentOf("like", typeName, "Only types that can stand in for this one: the same architecture and vCPUs, memory within 10%, and the same kind, "+
-			"maker and number of accelerators. An explicit argument on one of those points replaces it. Default: none.", func(c *Types) *string { return &c.Like })))
+		under(sizePurpose, argumentOf("like", typeName, "Only stand-ins for this type, of the same shape: equal vCPUs, up to 10% more memory, and no worse in accelerators, "+
+			"local disk, CPU performance or bandwidth. An argument on one of those points replaces it. Default: none.", func(c *Types) *string { return &c.Like })))
 }
 
 func filterArgument(f Filter) argument[Types] {

@@ -38,7 +38,7 @@ func offeringsResults() []field[*engine.OfferingsAnswer] {
 		fieldOf("usable_availability_zone_ids", texts, "IDs of the same zones, sorted.", func(a answer) []string {
 			return lo.Map(a.UsableZones, func(z capacity.Zone, _ int) string { return z.ID })
 		}),
-		fieldOf("usable_subnet_ids", texts, "The given subnets where every chosen type is available, sorted. Empty if none were given.",
+		fieldOf("usable_subnet_ids", texts, "The given subnets where every chosen type is available, sorted. Without any, those of the kept object, or none.",
 			func(a answer) []string { return a.UsableSubnetIDs }),
 		fieldOf("allocation", listOf(shareShape()), "The target spread over offerings: reservations first, never past their free count, and the rest where it costs least. "+
 			"All of it is in `selected` when `keep` names a launch template or an instance, unless its reservation is too small. Empty if the target cannot be covered.",
@@ -61,8 +61,11 @@ func offeringsResults() []field[*engine.OfferingsAnswer] {
 		fieldOf("summary", text, "A small text table of the result, for `terraform output` or a pull request. It changes with prices, and is not for parsing.", wording.Summary),
 		fieldOf("keep_status", text, "`new` (nothing is deployed), `kept` (types, order, weights, capacity type and AMI type all stay), `repaired` or `switched`. Null without `keep`.", func(a answer) string { return string(a.Held.Status) }),
 		fieldOf("potential_savings_percent", number, "By how much a fresh choice undercuts the held one, rounded down to two places. "+
-			"Null without a held choice, if it is unpriced, or if fewer types are available than are held.",
+			"It is 0 if the saving would leave a commitment. Null without a held choice, if it is unpriced or could not be checked, or if fewer types are available than are held.",
 			func(a answer) decimal.NullDecimal { return a.Held.SavingsPercent }),
+		fieldOf("deployed_cost_per_hour", number, "What the kept object costs per hour as it is: at its present size and its own split of on-demand and spot, after discounts. "+
+			"On-demand instances count as the first type, and spot ones as spread evenly over the types and zones. Null for a launch template or a bare list, which have no size, and if it is unpriced.",
+			func(a answer) decimal.NullDecimal { return a.Held.DeployedCost }),
 		fieldOf("deployed", orNull(deployedShape()), "What `keep` found. Null if it found nothing.", func(a answer) *capacity.Deployed { return a.Held.Deployed }),
 	}, within(sizingResults(), func(a answer) *choose.Result { return a.Result }))
 }
@@ -103,7 +106,7 @@ func offerShape() shape[rank.Offering] {
 	return objectOf(append(within(poolFields, func(o offer) capacity.Offering { return o.Offering }),
 		fieldOf("architecture", text, "The type's architecture.", func(o offer) string { return string(o.InstanceType.Architecture()) }),
 		fieldOf("availability_zone_id", text, "The zone's ID.", func(o offer) string { return o.Zone.ID }),
-		fieldOf("subnet_id", text, "The zone's lowest usable subnet ID. Null if no subnets were given.", func(o offer) string { return o.SubnetID }),
+		fieldOf("subnet_id", text, "The zone's lowest usable subnet ID. Null if no subnets were given or deployed.", func(o offer) string { return o.SubnetID }),
 		fieldOf("price_per_hour", number, "List price of one instance. In a reservation it is the on-demand price, if those were read. "+
 			"Null for a Capacity Block, and for a held offering that has lost its price.", func(o offer) decimal.NullDecimal { return o.Price }),
 		fieldOf("effective_price_per_hour", number, "The price after discounts; 0 in a reservation, which is already paid for.",

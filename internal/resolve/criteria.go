@@ -32,10 +32,12 @@ type Rule struct {
 	Source   Source
 	// WhyNot returns "" for a type that passes.
 	WhyNot func(*capacity.InstanceType) string
+	// Advice says how to accept a type all the same. It is set where the user did not write the criterion, and may not guess.
+	Advice string
 }
 
 func ruleOf(argument string, source Source, reason string, passes func(*capacity.InstanceType) bool) Rule {
-	return Rule{argument, source, func(t *capacity.InstanceType) string { return lo.Ternary(passes(t), "", reason) }}
+	return Rule{Argument: argument, Source: source, WhyNot: func(t *capacity.InstanceType) string { return lo.Ternary(passes(t), "", reason) }}
 }
 
 func passing(rules []Rule, types []*capacity.InstanceType) []*capacity.InstanceType {
@@ -77,6 +79,8 @@ type Criteria struct {
 	Catalog *capacity.Catalog
 	// Rules is in the order in which rejections are counted.
 	Rules []Rule
+	// StandIns is nil unless the last of the rules compare types with deployed ones.
+	StandIns *StandIns
 	// Requirements also holds those on zone and capacity type, which judge offerings and so are not among the rules.
 	Requirements query.Requirements
 	// Labels returns a type's well-known labels.
@@ -120,6 +124,10 @@ func settle(q *query.Offerings, facts Facts) (*Criteria, error) {
 		return nil, err
 	}
 	deployed := facts.adopted(q)
+	if unknown, found := lo.Find(deployed.InstanceTypes, func(name string) bool { return facts.Catalog.Type(name) == nil }); found {
+		return nil, capacity.InvalidArgument("keep."+q.Keep.Argument(), "The %s has %s, which is %s. Nothing is known of it, so no type can be told to stand in for it. "+
+			"To choose by your arguments alone, set adopt = false.", q.Keep.Object(), unknown, facts.Catalog.NoSuchType(unknown))
+	}
 	c := &Criteria{
 		Purchase: PurchaseOf(q, facts), Caps: q.Caps, Catalog: facts.Catalog, Requirements: q.Requirements, CPUPerformance: q.CPUPerformance,
 		Discounts: q.Discounts, Unavailable: q.Unavailable, Limit: limitOf(q, deployed), MinTypes: q.MinTypes, MinFamilies: q.MinFamilies, Explain: q.Explain, Warnings: misspeltNames(q, facts),
@@ -140,9 +148,20 @@ func settle(q *query.Offerings, facts Facts) (*Criteria, error) {
 	}
 	asked := intentOf(q, facts)
 	c.Sizing = sizingOf(q, deployed, facts.Catalog)
-	c.Rules = slices.Concat(asked.filterRules(), asked.gpuSliceRules(), asked.acceleratorRules(), imageRules(facts.Image), windowsRules(c.Platform), asked.likeRules(),
+	c.Rules = slices.Concat(asked.filterRules(), asked.gpuSliceRules(), imageRules(facts.Image), windowsRules(c.Platform),
 		requirementRules(q.Requirements, c.Labels), c.Nodes.rules())
-	c.Rules = append(c.Rules, asked.architectureRules(c.Rules, facts.Catalog.Types)...)
+	c.Rules = append(c.Rules, asked.likeRules(c.Rules, facts.Catalog.Types)...)
+	if c.StandIns = standInsOf(asked, c, deployed.Weights); c.StandIns != nil {
+		c.Rules = append(c.Rules, c.StandIns.Rules(asked.deployed)...)
+		if q.Keep.Kind.HoldsOneOffering() {
+			// Such an object takes one type, so it does not matter how few others stand in for it.
+			c.MinTypes, c.MinFamilies = min(c.MinTypes, 1), 0
+			c.Requirements = lo.Map(c.Requirements, func(r node.Requirement, _ int) node.Requirement {
+				r.MinValues = 0
+				return r
+			})
+		}
+	}
 	c.MixedArchitectures = len(q.Filters[query.FilterArchitectures].Words) > 1 || q.Requirements.Mention(node.LabelArch) || len(architecturesOf(asked.deployed)) > 1
 	return c, nil
 }
@@ -162,8 +181,8 @@ func limitOf(q *query.Offerings, deployed *capacity.Deployed) int {
 // LikelyTypes guesses which types will pass the filters, from a catalog that is not the region's own.
 func LikelyTypes(q *query.Offerings, facts Facts) []string {
 	asked := intentOf(q, facts)
-	rules := slices.Concat(asked.filterRules(), asked.acceleratorRules(), asked.likeRules(), requirementRules(q.Requirements, labelsFor(PurchaseOf(q, facts).Platform)))
-	return capacity.Names(passing(rules, facts.Catalog.Types))
+	rules := slices.Concat(asked.filterRules(), requirementRules(q.Requirements, labelsFor(PurchaseOf(q, facts).Platform)))
+	return capacity.Names(passing(append(rules, asked.likeRules(rules, facts.Catalog.Types)...), facts.Catalog.Types))
 }
 
 // regionalFilters judge features, which a region can turn on and off. The other filters judge hardware.
@@ -175,6 +194,7 @@ func PossibleTypes(q *query.Offerings, types []*capacity.InstanceType) []string 
 	if q.Like != "" && asked.like == nil {
 		return nil
 	}
-	rules := lo.Reject(slices.Concat(asked.filterRules(), asked.likeRules()), func(r Rule, _ int) bool { return slices.Contains(regionalFilters, r.Argument) })
+	rules := lo.Reject(asked.filterRules(), func(r Rule, _ int) bool { return slices.Contains(regionalFilters, r.Argument) })
+	rules = append(rules, asked.likeRules(rules, types)...)
 	return lo.Compact(lo.Union(capacity.Names(passing(rules, types)), []string{q.Like}))
 }

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,10 +19,13 @@ type intent struct {
 	image    *capacity.Image
 	like     *capacity.InstanceType
 	deployed []*capacity.InstanceType
+	// models are the types that others must stand in for: that of like, or else the deployed ones.
+	models []*capacity.InstanceType
 }
 
 func intentOf(q *query.Offerings, facts Facts) intent {
-	return intent{q, facts.Image, facts.Catalog.Type(q.Like), facts.adopted(q).TypesIn(facts.Catalog)}
+	like, deployed := facts.Catalog.Type(q.Like), facts.adopted(q).TypesIn(facts.Catalog)
+	return intent{q, facts.Image, like, deployed, lo.Ternary(like == nil, deployed, []*capacity.InstanceType{like})}
 }
 
 // filterRules has a rule for each filter that is set or has a default. A default never rejects a deployed type.
@@ -61,15 +65,15 @@ func (i intent) defaultOf(filter string) (query.Setting, func(*capacity.Instance
 			return excluded, i.namedAsMetal
 		}
 	case query.FilterBurstable:
-		if i.like == nil || !i.like.Burstable {
+		if !lo.SomeBy(i.models, func(t *capacity.InstanceType) bool { return t.Burstable }) {
 			return excluded, i.namedOrInCategory
 		}
 	case query.FilterAccelerated:
-		if !i.wantsAccelerators() && !i.adoptsAccelerators() {
+		if !i.wantsAccelerators() {
 			return excluded, i.namedOrInCategory
 		}
 	case query.FilterLegacy:
-		if i.like == nil || !i.like.Legacy() {
+		if !lo.SomeBy(i.models, (*capacity.InstanceType).Legacy) {
 			return excluded, func(t *capacity.InstanceType) bool {
 				return i.named(t) || i.Requirements.Name(node.LabelGeneration, strconv.FormatInt(t.Generation, 10))
 			}
@@ -107,13 +111,13 @@ func (i intent) namedAsMetal(t *capacity.InstanceType) bool {
 }
 
 func (i intent) wantsMetal() bool {
-	return (i.like != nil && i.like.BareMetal) || i.Requirements.Name(node.LabelHypervisor, "")
+	return lo.SomeBy(i.models, func(t *capacity.InstanceType) bool { return t.BareMetal }) || i.Requirements.Name(node.LabelHypervisor, "")
 }
 
 var acceleratorMeasures = []string{"gpus", "gpu_memory_gib", "accelerators", "accelerator_memory_gib"}
 
 func (i intent) wantsAccelerators() bool {
-	return i.Unit == query.PerGPU || i.podsAskForAccelerator() || (i.like != nil && i.like.Accelerated()) ||
+	return i.Unit == query.PerGPU || i.podsAskForAccelerator() || (len(i.models) > 0 && lo.EveryBy(i.models, (*capacity.InstanceType).Accelerated)) ||
 		i.Has(query.FilterAcceleratorTypes, query.FilterAcceleratorManufacturers, query.FilterAcceleratorNames) ||
 		slices.Contains(i.Filters[query.FilterRequiredFeatures].Words, string(capacity.FPGA)) ||
 		slices.ContainsFunc(acceleratorMeasures, func(name string) bool { return i.Filters["min_"+name].Number.IsPositive() }) ||
@@ -123,4 +127,9 @@ func (i intent) wantsAccelerators() bool {
 func (i intent) forbidsAccelerators() bool {
 	return slices.Contains(i.Filters[query.FilterAccelerated].Words, query.Excluded) ||
 		slices.ContainsFunc(acceleratorMeasures, func(name string) bool { return i.Has("max_"+name) && i.Filters["max_"+name].Number.IsZero() })
+}
+
+// architecturesOf returns the distinct architectures of some types, sorted.
+func architecturesOf(types []*capacity.InstanceType) []string {
+	return slices.Sorted(maps.Keys(lo.KeyBy(types, func(t *capacity.InstanceType) string { return string(t.Architecture()) })))
 }

@@ -41,5 +41,5 @@ func windowsRules(platform capacity.Platform) []Rule {
 	if platform != capacity.Windows {
 		return nil
 	}
-	return []Rule{{"platform", FromArgument, node.WhyNotWindows}}
+	return []Rule{{Argument: "platform", WhyNot: node.WhyNotWindows}}
 }

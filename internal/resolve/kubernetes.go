@@ -144,7 +144,7 @@ func (k *Nodes) rules() []Rule {
 		return nil
 	}
 	return lo.ZipBy2(k.sizeRules(), k.generous.sizeRules(), func(safe, generous Rule) Rule {
-		return Rule{safe.Argument, safe.Source, func(t *capacity.InstanceType) string {
+		return Rule{Argument: safe.Argument, Source: safe.Source, WhyNot: func(t *capacity.InstanceType) string {
 			if slices.Contains(k.deployed, t) && generous.WhyNot(t) == "" {
 				return ""
 			}
@@ -167,7 +167,7 @@ func (k *Nodes) warnings(object string) []capacity.Warning {
 
 func (k *Nodes) sizeRules() []Rule {
 	atLeast := func(argument, reason string, passes func(node.Node) bool) Rule {
-		return Rule{argument, FromArgument, func(t *capacity.InstanceType) string {
+		return Rule{Argument: argument, WhyNot: func(t *capacity.InstanceType) string {
 			modelled, _ := k.model(t)
 			if k.ownDaemonSets != nil {
 				var err error
@@ -180,7 +180,7 @@ func (k *Nodes) sizeRules() []Rule {
 		}}
 	}
 	return []Rule{
-		{"kubernetes", FromArgument, func(t *capacity.InstanceType) string {
+		{Argument: "kubernetes", WhyNot: func(t *capacity.InstanceType) string {
 			_, err := k.model(t)
 			return reasonOf(err)
 		}},
@@ -193,7 +193,7 @@ func (k *Nodes) sizeRules() []Rule {
 			memory := n.Allocatable["memory"]
 			return decimal.NewFromInt(memory.Value()).GreaterThanOrEqual(k.MinAllocatableMemoryGiB.Mul(decimal.NewFromInt(1 << 30)))
 		}),
-		{k.WorkloadArgument(), FromArgument, func(t *capacity.InstanceType) string {
+		{Argument: k.WorkloadArgument(), WhyNot: func(t *capacity.InstanceType) string {
 			if k.Packer == nil {
 				return ""
 			}

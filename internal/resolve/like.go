@@ -9,41 +9,38 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
-// likeRules compares types with the model, on each point that no explicit argument speaks of.
-func (i intent) likeRules() []Rule {
+// likeRules give stand-ins of the same shape. A deployed type need only have the shape, so that a list chosen for it stays.
+func (i intent) likeRules(others []Rule, types []*capacity.InstanceType) []Rule {
 	model := i.like
 	if model == nil {
 		return nil
 	}
 	var rules []Rule
-	compare := func(overridden bool, point string, same func(*capacity.InstanceType) bool) {
-		if !overridden {
-			rules = append(rules, ruleOf("like", FromLike, fmt.Sprintf("differs from %s in %s", model.Name, point), same))
+	compare := func(replaced bool, point string, same func(*capacity.InstanceType) bool) {
+		if !replaced {
+			rules = append(rules, ruleOf("like", FromArgument, fmt.Sprintf("differs from %s in %s", model.Name, point), same))
 		}
 	}
-	compare(i.Has(query.FilterArchitectures) || i.image != nil || i.Requirements.Mention(node.LabelArch), "architecture",
-		func(t *capacity.InstanceType) bool { return t.Architecture() == model.Architecture() || i.named(t) })
-	compare(i.bounded("vcpus") || i.Requirements.Mention(node.LabelCPU), "vCPUs",
-		func(t *capacity.InstanceType) bool { return t.VCPUs == model.VCPUs })
-	compare(i.bounded("memory_gib", "memory_gib_per_vcpu") || i.Requirements.Mention(node.LabelMemory), "memory, by over 10%",
-		func(t *capacity.InstanceType) bool {
-			return 10*max(t.MemoryMiB-model.MemoryMiB, model.MemoryMiB-t.MemoryMiB) <= model.MemoryMiB
-		})
-
+	compare(i.choosesArchitecture(), "architecture", func(t *capacity.InstanceType) bool { return sameArchitecture(t, model) || i.named(t) })
+	compare(i.mayHaveFewerVCPUs(), "vCPUs", func(t *capacity.InstanceType) bool { return t.VCPUs == model.VCPUs })
+	compare(i.bounded("memory_gib", "memory_gib_per_vcpu") || i.Requirements.Mention(node.LabelMemory), "memory, by over 10%", func(t *capacity.InstanceType) bool {
+		return withinATenth(t.MemoryMiB*model.VCPUs, model.MemoryMiB*t.VCPUs) || (slices.Contains(i.deployed, t) && withinATenth(t.MemoryMiB, model.MemoryMiB))
+	})
 	// A model without accelerators has nothing to compare once some are asked for.
 	replaced := i.forbidsAccelerators() || (!model.Accelerated() && (i.Has(query.FilterAccelerated) || i.wantsAccelerators()))
 	compare(replaced, "accelerators", func(t *capacity.InstanceType) bool {
-		return slices.EqualFunc(t.Accelerators, model.Accelerators, i.sameAccelerator)
+		return (sameDevice(t, model) || i.Has(query.FilterAcceleratorTypes, query.FilterAcceleratorNames, query.FilterAcceleratorManufacturers)) &&
+			(t.DeviceThousandths() >= model.DeviceThousandths() || i.bounded("gpus", "accelerators"))
 	})
-	return rules
+	return append(rules, comparison{intent: i, models: i.models, among: passing(others, types)}.standInRules(FromLike)...)
 }
 
-func (i intent) sameAccelerator(a, b capacity.Accelerator) bool {
-	return (a.Type == b.Type || i.Has(query.FilterAcceleratorTypes, query.FilterAcceleratorNames)) &&
-		(a.Manufacturer == b.Manufacturer || i.Has(query.FilterAcceleratorTypes, query.FilterAcceleratorNames, query.FilterAcceleratorManufacturers)) &&
-		(a.Count.Equal(b.Count) || i.bounded("gpus", "accelerators"))
-}
+func withinATenth(figure, of int64) bool { return 10*max(figure-of, of-figure) <= of }
 
 func (i intent) bounded(measures ...string) bool {
 	return slices.ContainsFunc(measures, func(name string) bool { return i.Has("min_"+name, "max_"+name) })
+}
+
+func (i intent) choosesArchitecture() bool {
+	return i.Has(query.FilterArchitectures) || i.image != nil || i.Requirements.Mention(node.LabelArch)
 }

@@ -39,13 +39,38 @@ func placeOf(q *query.Offerings, facts Facts, purchase Purchase) (Place, error) 
 		return Place{}, err
 	}
 	place := Place{Zones: zones, ZoneMatch: q.ZoneMatch, SubnetArgument: q.Place.SubnetArgument()}
+	own := ownZones(q, deployed, facts.Catalog)
+	if len(own) > 0 {
+		place.Zones, place.SubnetArgument = own, "subnet_ids"
+	}
 	if place.ZoneMatch == "" {
-		// A reservation lives in one zone, so asking for every zone would hide it.
-		place.ZoneMatch = lo.Ternary(q.Place.Given() && !purchase.ReservationsComeFirst, query.AllZones, query.AnyZone)
+		// A reservation or an instance lives in one zone, so what the others sell does not matter to it.
+		oneZone := purchase.ReservationsComeFirst || lo.FromPtr(q.Keep).Kind == capacity.InstanceKind
+		place.ZoneMatch = lo.Ternary((q.Place.Given() || len(own) > 0) && !oneZone, query.AllZones, query.AnyZone)
 		// A running group may well span a zone that lacks one of its types. New types must still be in every zone.
 		place.WhereOffered = deployed.InstanceTypes
 	}
 	return place, nil
+}
+
+// ownZones returns the zones and subnets in which the object runs, if they are to be the place.
+// They are not if the arguments give another place, or rule this one out.
+func ownZones(q *query.Offerings, deployed *capacity.Deployed, catalog *capacity.Catalog) []Zone {
+	// The reservation that the user asks for decides where a template launches.
+	followsReservation := lo.FromPtr(q.Keep).Kind == capacity.LaunchTemplateKind && slices.Contains(q.Wanted(), capacity.Reserved)
+	if q.Place.Given() || followsReservation {
+		return nil
+	}
+	own := lo.FilterMap(deployed.ZonesIn(catalog), func(zone capacity.Zone, _ int) (Zone, bool) {
+		subnets := lo.Filter(deployed.Subnets, func(s capacity.Subnet, _ int) bool { return s.ZoneID == zone.ID })
+		return Zone{zone, lo.CoalesceSliceOrEmpty(subnets, []capacity.Subnet{{}})}, q.Requirements.Allow(node.LabelZone, zone.Name) && q.Requirements.Allow(node.LabelZoneID, zone.ID)
+	})
+	markedUnavailable := func(z Zone) bool {
+		return slices.ContainsFunc(q.Unavailable, func(u query.Unavailable) bool {
+			return u.Scope == capacity.Scope{Zone: u.Zone} && z.Is(u.Zone)
+		})
+	}
+	return lo.Ternary(lo.EveryBy(own, markedUnavailable), nil, own)
 }
 
 // zonesOf returns the zones that the arguments leave. The one that the deployed object fixes counts even if it is a Local Zone.

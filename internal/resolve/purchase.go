@@ -17,6 +17,8 @@ type Purchase struct {
 	Platform      capacity.Platform
 	Tenancy       capacity.Tenancy
 	Reservations  query.ReservationRules
+	// ReservationsInUse holds the IDs of those to which min_reservation_life does not apply, since it is for choosing one.
+	ReservationsInUse []string
 	// ReservationsComeFirst is set if types are chosen for their reservations. It is not set where
 	// the deployed object merely targets one, and goes on as on-demand when that ends.
 	ReservationsComeFirst bool
@@ -45,6 +47,7 @@ func PurchaseOf(q *query.Offerings, facts Facts) Purchase {
 		// The object launches into its reservation, so the reservation shows how it launches.
 		reservation = lo.FromPtr(facts.Reservation)
 	}
+	p.ReservationsInUse = lo.Compact(append(lo.Keys(deployed.RunningByReservation()), reservation.ID))
 	p.Reservations.PlacementGroupARN = cmp.Or(q.PlacementGroupARN, reservation.PlacementGroupARN)
 	if reservation.State == "scheduled" {
 		p.Reservations.LaunchTime = cmp.Or(q.LaunchTime, reservation.Start)

@@ -2,11 +2,13 @@ package resolve_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/samber/lo"
 
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 )
@@ -46,6 +48,36 @@ func TestSearch(t *testing.T) {
 		matches := lo.Map(search.Matches, func(o resolve.Identity, _ int) string { return short(o.Name, 0) })
 		if got := fmt.Sprint(matches, lo.Map(search.PassedOver, short), search.NearMisses); got != c.want {
 			t.Errorf("%q with %v in %v: got %s, want %s", c.name, c.tags, c.subnets, got, c.want)
+		}
+	}
+}
+
+func TestCheckFound(t *testing.T) {
+	objects := []resolve.Identity{
+		{Name: "workers-2026100112000012340000000a"}, {Name: "Web"}, {Name: "api-1"}, {Name: "db", ID: "i-1"}, {ID: "i-2"},
+		{Name: "Cache", Tags: map[string]string{"env": "staging"}},
+	}
+	sized := query.Types{Like: "m5.large"}
+	for _, c := range []struct {
+		keep  query.Keep
+		types query.Types
+		want  string
+	}{
+		{query.Keep{Name: "workers"}, sized, "Did you mean `workers-*`?"},
+		{query.Keep{Name: "web"}, sized, "Did you mean `Web`?"},
+		{query.Keep{Name: "Web-*"}, sized, "Did you mean `Web`?"},
+		{query.Keep{Name: "i-1"}, sized, "Did you mean `db`?"},
+		{query.Keep{Name: "i-2"}, sized, "takes its Name tag"},
+		{query.Keep{Name: "web", Reselect: true}, sized, ""},
+		{query.Keep{Name: "api-2"}, sized, ""},
+		{query.Keep{Name: "cache", Tags: map[string]string{"env": "production"}}, sized, ""},
+		{query.Keep{Name: "api-2"}, query.Types{}, "states no size to choose by. These come near, or lack the tags or subnets: api-1."},
+		{query.Keep{Name: "new", Reselect: true}, query.Types{Filters: map[string]query.Setting{"max_vcpus": {}, "architectures": {}}}, "states no size"},
+	} {
+		c.keep.Kind = capacity.InstanceKind
+		err := resolve.CheckFound(&query.Offerings{Types: c.types, Keep: &c.keep}, nil, resolve.Find(&c.keep, objects, nil), "test-1")
+		if (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("%+v: got %v, want %q", c.keep, err, c.want)
 		}
 	}
 }

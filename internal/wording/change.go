@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/samber/lo"
-	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/choose"
@@ -22,6 +21,7 @@ func describeChange(change *choose.Change) string {
 	if change.Impossible == nil {
 		lines = append(lines, "  After:  "+describeConfiguration(change.After))
 	}
+	lines = append(lines, movedFigures(change)...)
 	if found := effects(change); len(found) > 0 {
 		lines = append(lines, "", "That means "+strings.Join(found, "; ")+".")
 	}
@@ -61,13 +61,7 @@ func describeConfiguration(c choose.Configuration) string {
 	weighted := lo.Map(c.Names, func(name string, _ int) string {
 		return name + lo.Ternary(c.Weights[name] > 0, fmt.Sprintf(" (%d)", c.Weights[name]), "")
 	})
-	var size string
-	if count := decimal.NewFromInt(int64(len(c.Types))); len(c.Types) > 0 {
-		vcpus := decimal.NewFromInt(lo.SumBy(c.Types, func(t *capacity.InstanceType) int64 { return t.VCPUs }))
-		memory := capacity.GiB(lo.SumBy(c.Types, func(t *capacity.InstanceType) int64 { return t.MemoryMiB }))
-		size = fmt.Sprintf("%s vCPUs and %s GiB", vcpus.Div(count).Round(1), memory.Div(count).Round(1)) + lo.Ternary(len(c.Types) > 1, " on average", "")
-	}
-	return strings.Join(lo.Compact([]string{cmp.Or(joinNames(weighted), "no types"), size, describeCapacityTypes(c), c.AMIType}), "; ")
+	return strings.Join(lo.Compact([]string{cmp.Or(joinNames(weighted), "no types"), describeCapacityTypes(c), c.AMIType}), "; ")
 }
 
 func describeCapacityTypes(c choose.Configuration) string {

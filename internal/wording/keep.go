@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -21,6 +22,8 @@ const (
 	SeveralMatch   capacity.WarningKind = "several_match"
 	ChoiceChanged  capacity.WarningKind = "choice_changed"
 	RepairWithheld capacity.WarningKind = "repair_withheld"
+	NotChecked     capacity.WarningKind = "not_checked"
+	Committed      capacity.WarningKind = "committed"
 	MayNotLaunch   capacity.WarningKind = "may_not_launch"
 	DiskUnknown    capacity.WarningKind = "disk_unknown"
 )
@@ -59,12 +62,24 @@ func heldWarnings(held choose.Outcome, search resolve.Search) (warnings []capaci
 		warn(SeveralMatch, "is one of several that match", "%d objects match the %s. The newest counts: %s. If they are not all yours, tell them apart with a tag in keep.tags that only yours has.",
 			len(search.Matches), keep.Object(), search.Matches[0].Name)
 	}
-	if held.Withheld != nil {
+	if denied := held.Deployed.Unchecked; len(denied) > 0 {
+		var repair string
+		if held.Withheld != nil {
+			repair = "\n\nThis repair is waiting:\n" + describeChange(held.Withheld)
+		}
+		warn(NotChecked, "is held, since AWS denied "+joinNames(denied),
+			"Without %s in %s, the provider cannot tell whether another type would launch or save anything, so nothing changes. Allow it in IAM.%s", joinNames(denied), held.Region, repair)
+	} else if held.Withheld != nil {
 		warn(RepairWithheld, "is held, but needs a repair: "+gist(held.Withheld), "on_repair is \"warn\", so nothing changes. A repair would be this:\n%s", describeChange(held.Withheld))
 	}
 	if change := held.Change; change != nil {
 		headline := lo.Ternary(held.Status == choose.Switched && len(effects(change)) == 0, cause(held), gist(change))
 		warn(ChoiceChanged, "is "+string(held.Status)+": "+headline, "The %s changes, because %s:\n%s%s", keep.Object(), cause(held), describeChange(change), listAdvice(held))
+	}
+	if c := held.Commitment; held.SwitchWithheld {
+		warn(Committed, "is not switched: "+c.Family+" is paid for until "+c.End.UTC().Format(time.DateOnly),
+			"Other types list lower, but the account has an active %s for %s until %s, which it pays for either way. To judge the switch by your own rate, add a discount block that matches the held type.",
+			c.Kind, c.Family, c.End.UTC().Format(time.DateOnly))
 	}
 	if len(held.Obstacles) > 0 {
 		headline, advice := "may not launch", lo.Ternary(keep.SwitchOnShortage, "Nothing available could replace it.", "Set switch_on_shortage or reselect to move.")
