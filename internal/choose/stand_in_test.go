@@ -181,6 +181,9 @@ func TestStandIns_points(t *testing.T) {
 		"with nothing left, the error names the point": {
 			deployed: "i3.large", arguments: "categories=r max_vcpus=2", says: []string{"must stand in", "has less local disk", "set min_local_storage_gb"},
 		},
+		"but blames no point where nothing could be had anyway": {
+			deployed: "i3.large", arguments: "categories=r max_vcpus=2 max_price_per_hour=0.0001", says: []string{"No instance type matches.\n"},
+		},
 		"asking for GPUs does not ask for another maker's": {deployed: "g4dn.xlarge", arguments: switching + "accelerator_types=gpu min_accelerator_memory_gib=1 min_network_bandwidth_gbps=0 min_ebs_bandwidth_mbps=0", want: "kept g4dn.xlarge"},
 		"but naming one does": {
 			deployed: "g4dn.xlarge", arguments: "accelerator_manufacturers=amd min_accelerator_memory_gib=1 min_network_bandwidth_gbps=0 min_ebs_bandwidth_mbps=0", want: "repaired g4ad.xlarge",
@@ -289,6 +292,34 @@ func TestSavings_commitmentsAndSplit(t *testing.T) {
 		"a mostly on-demand one does not":      {deployed: "m5.xlarge", arguments: switching, given: split(90), want: "kept m5.xlarge"},
 		"whatever capacity_types says":         {deployed: "m5.xlarge", arguments: switching + "capacity_types=spot", given: split(90), want: "kept m5.xlarge"},
 	})
+}
+
+func TestKeep_onlyAName(t *testing.T) {
+	checkStandIns(t, map[string]standInCase{
+		"a Graviton group": {deployed: "m7g.large c7g.xlarge", want: "kept m7g.large c7g.xlarge"},
+		"a weighted group": {deployed: "m5.large m5.2xlarge", given: weighing(1, 4), want: "kept m5.large=1 m5.2xlarge=4"},
+		"a GPU node group": {kind: capacity.NodeGroupKind, deployed: "g5.xlarge", want: "kept g5.xlarge"},
+		"a t3 template":    {kind: capacity.LaunchTemplateKind, deployed: "t3.micro", want: "kept t3.micro"},
+		"an r6g instance":  {kind: instance, deployed: "r6g.2xlarge", want: "kept r6g.2xlarge"},
+	})
+}
+
+func TestKeep_podSizedGroupMovesToSpotWithItsOwnTypes(t *testing.T) {
+	checkStandIns(t, map[string]standInCase{"a larger type is cheapest": {
+		kind: capacity.NodeGroupKind, deployed: "r5.large r5a.large r6i.large",
+		arguments: "capacity_types=spot min_instance_types=3 allowed_instance_types=r5.*,r5a.large,r6i.large kubernetes.pod.cpu=1 kubernetes.pod.memory=4Gi kubernetes.pod.count=20",
+		given:     func(e *estate) { e.price("r5.8xlarge", decimal.New(1, -2)) },
+		want:      "repaired r5.large r5a.large r6i.large", says: []string{"spot"},
+	}})
+}
+
+func TestKeep_pricesATypeThatIsHeldAgainstTheArguments(t *testing.T) {
+	for want, given := range map[string]func(*estate){"0.096 0.048": func(*estate) {}, "0.0384 0.0192": onSpot} {
+		e := newEstate(capacity.AutoScalingGroupKind, "m5.large")
+		given(e)
+		selected := lo.Must(e.plan("min_vcpus=4 keep.on_repair=warn discount.percent=50 discount.capacity_types=spot,on-demand")).Selected
+		stockEqual(t, "prices", selected.Price.Decimal.String()+" "+selected.EffectivePrice.Decimal.String(), want)
+	}
 }
 
 func TestDeployedCost(t *testing.T) {

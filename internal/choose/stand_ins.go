@@ -1,7 +1,6 @@
 package choose
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 )
 
@@ -92,14 +90,16 @@ func (r *ranking) nearestStandIn() string {
 		return ""
 	}
 	rules := r.StandIns.Rules(r.Deployed.TypesIn(r.Catalog))
-	withheld := lo.Filter(r.StandIns.Among, func(t *capacity.InstanceType, _ int) bool {
-		return len(failedPoints(rules, t)) > 0 && len(r.Table.Types[t.Name].Offerings) > 0
-	})
+	// Only a type that could otherwise be had is worth naming.
+	others, in := *r, *r.Input
+	in.Shortlist = &filter.Shortlist{Funnel: r.Shortlist.Funnel, Types: lo.Filter(r.StandIns.Among, func(t *capacity.InstanceType, _ int) bool { return len(failedPoints(rules, t)) > 0 })}
+	others.Input = &in
+	withheld := instanceTypes(others.ranks().ranked)
 	if len(withheld) == 0 {
 		return ""
 	}
-	nearest := slices.MinFunc(withheld, func(a, b *capacity.InstanceType) int {
-		return cmp.Or(cmp.Compare(len(failedPoints(rules, a)), len(failedPoints(rules, b))), rank.CompareOfferings(r.Table.Types[a.Name].Offerings[0], r.Table.Types[b.Name].Offerings[0]))
+	nearest := lo.MinBy(withheld, func(a, b *capacity.InstanceType) bool {
+		return len(failedPoints(rules, a)) < len(failedPoints(rules, b))
 	})
 	points := lo.Map(failedPoints(rules, nearest), func(rule resolve.Rule, _ int) string {
 		return fmt.Sprintf(" It %s; to accept that, %s.", rule.WhyNot(nearest), rule.Advice)
