@@ -3,7 +3,6 @@
 package replay
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
 	"slices"
@@ -44,15 +43,12 @@ var queries = []question{
 type policy struct {
 	name string
 	keep *query.Keep
-	// unit is for the queries that have none of their own.
-	unit query.Unit
 }
 
 var (
 	noKeep      = policy{name: "no keep"}
-	neverSwitch = policy{name: "never switch", keep: &query.Keep{Kind: capacity.AutoScalingGroupKind}}
-	thresholds  = []policy{switchAt(5), switchAt(10), switchAt(15)}
-	usual       = slices.Concat(thresholds, lo.Map(thresholds, perInstance), []policy{neverSwitch})
+	neverSwitch = policy{name: "never switch", keep: &query.Keep{Kind: capacity.AutoScalingGroupKind, Adopt: true}}
+	usual       = []policy{switchAt(5), switchAt(10), switchAt(15), neverSwitch}
 )
 
 // trials lists the policies that are measured against noKeep at each limit.
@@ -83,19 +79,14 @@ func (p policy) plan(q query.Offerings, facts resolve.Facts, market *rank.Market
 
 func switchAt(percent int64) policy {
 	return policy{name: fmt.Sprintf("switch at %d%%", percent), keep: &query.Keep{
-		Kind: capacity.AutoScalingGroupKind, SwitchAtSavingsPercent: decimal.NewNullDecimal(decimal.NewFromInt(percent)),
+		Kind: capacity.AutoScalingGroupKind, Adopt: true, SwitchAtSavingsPercent: decimal.NewNullDecimal(decimal.NewFromInt(percent)),
 	}}
-}
-
-// perInstance sets capacity_unit = "instance", under which a smaller instance's lower price counts as a saving.
-func perInstance(p policy, _ int) policy {
-	return policy{p.name + ", per instance", p.keep, query.PerInstance}
 }
 
 func onCheapest(p policy) policy {
 	request := *p.keep
 	request.CompareCheapest = cheapestTypes
-	return policy{fmt.Sprintf("%s on the cheapest %d", p.name, cheapestTypes), &request, p.unit}
+	return policy{fmt.Sprintf("%s on the cheapest %d", p.name, cheapestTypes), &request}
 }
 
 // run is one question under one policy, planned and applied daily.
@@ -110,7 +101,7 @@ type run struct {
 
 func (h *history) replay(q question, limit int, p policy) (r run, err error) {
 	zones := lo.Map(lo.Slice(h.catalog.Zones, 0, 3), func(z capacity.Zone, _ int) string { return z.ID })
-	request := &query.Offerings{CapacityTypes: []capacity.Type{capacity.Spot}, MinTypes: limit, Sizing: query.Sizing{Unit: cmp.Or(q.unit, p.unit)}}
+	request := &query.Offerings{CapacityTypes: []capacity.Type{capacity.Spot}, MinTypes: limit, Sizing: query.Sizing{Unit: q.unit}}
 	request.Limit, request.Place.Zones = limit, zones
 	request.Filters = lo.MapValues(q.bounds, func(n int64, _ string) query.Setting { return query.Setting{Number: decimal.NewFromInt(n)} })
 	var deployed *capacity.Deployed
@@ -127,7 +118,9 @@ func (h *history) replay(q question, limit int, p policy) (r run, err error) {
 			r.plans++
 			r.changed += lo.Ternary(slices.Equal(names, deployed.InstanceTypes), 0, 1)
 		}
-		deployed = &capacity.Deployed{InstanceTypes: names}
+		deployed = &capacity.Deployed{InstanceTypes: names, Purchase: new(capacity.PurchaseAs("spot")), Weights: lo.FilterSliceToMap(result.Types, func(t choose.ChosenType) (string, int64, bool) {
+			return t.Name, t.Weight, t.Weight > 0
+		})}
 		prices := pricesByType(result.Offerings)
 		r.listCosts = append(r.listCosts, mean(prices))
 		r.cheapestCosts = append(r.cheapestCosts, mean(lo.Slice(prices, 0, cheapestTypes)))
