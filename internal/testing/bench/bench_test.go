@@ -55,6 +55,7 @@ func BenchmarkPlans(b *testing.B) {
 	b.Run("idle", s.idleCost)
 	b.Run("pods", s.manyPods)
 	b.Run("regions", s.acrossRegions)
+	b.Run("platforms", s.threePlatforms)
 	b.Run("offline", s.offline)
 	b.Run("public", s.publicSnapshot)
 

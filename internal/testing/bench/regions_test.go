@@ -7,6 +7,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/samber/lo"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
@@ -51,4 +55,25 @@ func (s *session) acrossRegions(b *testing.B) {
 	s.report.atMost("8 H100s across regions: time, over that of one", ratio(measured.elapsed, one.summary().elapsed), 3)
 	s.report.atMost("8 H100s across regions: provider memory in MiB", mebibytes(measured.peakBytes), 200)
 	s.report.atMost("Hundreds of types across regions: provider memory in MiB", mebibytes(wide.summary().peakBytes), 300)
+}
+
+// threePlatforms is the most that one Pricing endpoint is asked for: its rate limit alone sets the time.
+func (s *session) threePlatforms(b *testing.B) {
+	builtIn, err := snapshot.BuiltIn()
+	check(b, err)
+	regions := lo.Filter(builtIn.Regions(), func(name string, _ int) bool { return capacity.PartitionOf(name).ID == capacity.CommercialPartition })
+	fake := newUnkindFake(b)
+	fake.EnableOnly(regions...)
+	ask := func(what, filters string) *plan {
+		return &plan{name: fmt.Sprintf("%s, in %d regions on three platforms", what, len(regions)), plugin: s.ours, fake: fake, rounds: 1, config: onePricingLimit + `
+		  data "ec2capacity_regions" "it" {
+		    for_each = toset(["linux", "windows", "rhel"])
+		    platform = each.key
+		    ` + filters + "\n}"}
+	}
+	sized, every := ask("4 to 16 vCPUs", "min_vcpus = 4\nmax_vcpus = 16"), ask("Default arguments", "")
+	s.race(b, sized, every)
+	for _, p := range []*plan{sized, every} {
+		s.report.atMost(p.name+": seconds", p.summary().elapsed.Seconds(), 90)
+	}
 }
