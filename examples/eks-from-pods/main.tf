@@ -16,6 +16,13 @@ data "ec2capacity_offerings" "this" {
         count  = pod.value.count
       }
     }
+
+    # This allows for aws-node, kube-proxy and a log shipper. Without it, only the first two are counted.
+    daemonset {
+      cpu    = "100m"
+      memory = "256Mi"
+      count  = 3
+    }
   }
 
   # Any change to instance_types replaces the node group. With keep, more pods
