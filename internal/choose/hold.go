@@ -56,6 +56,8 @@ type Outcome struct {
 	// Commitment is what keeps a cheaper fresh choice from being a saving. With SwitchWithheld, it has stopped a switch.
 	Commitment     *capacity.Commitment
 	SwitchWithheld bool
+	// SavesOnlyByDefaults is set if a switch is withheld because its saving rests on defaults of the kubernetes block.
+	SavesOnlyByDefaults bool
 	// Change is the one that the answer makes, and Withheld one that it only reports.
 	Change, Withheld *Change
 	// Obstacles is what the market has against the answer.
@@ -210,7 +212,7 @@ func (h *holder) decide() decision {
 	if reserved, found := h.idleReservation(); found && len(h.deployed.Unchecked) == 0 {
 		return h.decision(reserved, IdleReservation)
 	}
-	if h.reachesThreshold(h.saved) && h.commitment == nil {
+	if h.reachesThreshold(h.saved) && h.commitment == nil && !h.savesOnlyByDefaults() {
 		return h.decision(h.inOwnPlace(h.fresh), Saving)
 	}
 	return h.decision(h.held, lo.Ternary(h.movedByShortage, Shortage, NotPermitted))
@@ -259,6 +261,7 @@ func (h *holder) outcome(d decision) Outcome {
 	if h.commitment != nil {
 		outcome.SavingsPercent.Decimal, outcome.Commitment, outcome.SwitchWithheld = decimal.Zero, h.commitment, h.reachesThreshold(h.saved)
 	}
+	outcome.SavesOnlyByDefaults = h.commitment == nil && h.savesOnlyByDefaults()
 	outcome.Obstacles, outcome.Overflows = h.obstacles(d.choice), d.overflowsToOnDemand() && !d.holdsTarget(d.selected)
 	if outcome.Change = h.changeTo(d); outcome.Change != nil {
 		outcome.Status = lo.Ternary(d.cause == NotPermitted, Repaired, Switched)

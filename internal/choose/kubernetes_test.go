@@ -130,6 +130,18 @@ func TestDeployedTypeThatOnlyADefaultRulesOutIsKeptWithAWarning(t *testing.T) {
 	}
 }
 
+func TestADefaultAloneMakesNoSwitch(t *testing.T) {
+	s, k := newCluster("m5.4xlarge", "m5.8xlarge"), running(podsOf(30, 1000, 512))
+	s.keepNodeGroup("m5.8xlarge")
+	s.Keep.SwitchAtSavingsPercent = decimal.NewNullDecimal(decimal.NewFromInt(5))
+	s.configure(k)
+	result := s.ranked(t)
+	stockEqual(t, "by default", fmt.Sprint(keepTypeNames(result), result.NodeCount, result.Held.SavesOnlyByDefaults), "[m5.8xlarge] 2 true")
+	k.Workload.MinNodes = 2
+	s.configure(k)
+	stockEqual(t, "with min_nodes", stockChosen(s.ranked(t)), "m5.4xlarge")
+}
+
 // The first plan spells out the generous settings, and the second leaves them to the defaults.
 func TestDefaultsNeverMoveANodeGroup(t *testing.T) {
 	names := []string{"c5.large", "m5.large", "r5.large", "c5.xlarge", "m5.xlarge", "m5.2xlarge", "m5.4xlarge", "m5.8xlarge"}
@@ -149,18 +161,22 @@ func TestDefaultsNeverMoveANodeGroup(t *testing.T) {
 		s := newCluster(names...)
 		s.MinTypes = 1
 		s.Place.VPCID = "vpc"
+		deployed := rapid.SliceOfNDistinct(rapid.SampledFrom(names), 1, 3, rapid.ID).Draw(t, "deployed")
+		// A longer fresh list is led by its best type, and under other settings it can have a lower mean: a real saving.
+		threshold := decimal.NullDecimal{Decimal: decimal.NewFromInt(5), Valid: len(deployed) == 1 && rapid.Bool().Draw(t, "switch")}
 		plan := func(k query.Kubernetes, deployed []string) *choose.Result {
 			s.configure(k)
 			s.keepNodeGroup(deployed...)
+			s.Keep.SwitchAtSavingsPercent = threshold
 			result, _ := s.rank()
 			return cmp.Or(result, &choose.Result{})
 		}
-		deployed := rapid.SliceOfNDistinct(rapid.SampledFrom(names), 1, 3, rapid.ID).Draw(t, "deployed")
 		before, after := plan(generous, deployed), plan(k, deployed)
 		if slices.Equal(keepTypeNames(before), deployed) {
 			stockEqual(t, "types", keepTypeNames(after), deployed)
 		}
-		if len(after.Types) > 0 {
+		// A switch can follow a repair by one plan.
+		if len(after.Types) > 0 && (after.Held.Status != choose.Repaired || !threshold.Valid) {
 			again := plan(k, keepTypeNames(after))
 			stockEqual(t, "the plan after the apply", fmt.Sprint(stockChosen(again), again.NodeCount), fmt.Sprint(stockChosen(after), after.NodeCount))
 		}

@@ -38,6 +38,23 @@ func (h *holder) reachesThreshold(percent decimal.NullDecimal) bool {
 	return threshold.Valid && percent.Valid && percent.Decimal.IsPositive() && percent.Decimal.GreaterThanOrEqual(threshold.Decimal)
 }
 
+// savesOnlyByDefaults reports a saving that reaches the threshold only with the nodes that the defaults of the kubernetes
+// block add. One large node is no dearer than two of half its size, until a default asks for two of either.
+func (h *holder) savesOnlyByDefaults() bool {
+	if !h.Nodes.HasPods() || !h.reachesThreshold(h.saved) {
+		return false
+	}
+	counts := func(c choice) (with, without int64) {
+		types := lo.Slice(c.types, 0, lo.Ternary(h.kind().HoldsOneOffering(), 1, len(c.types)))
+		return nodeCount(types), h.Nodes.CountWithoutDefaults(instanceTypes(types))
+	}
+	heldWith, heldWithout := counts(h.held)
+	freshWith, freshWithout := counts(h.fresh)
+	hundred, number := decimal.NewFromInt(100), decimal.NewFromInt
+	left := hundred.Sub(h.saved.Decimal).Mul(number(freshWithout)).Mul(number(heldWith)).DivRound(number(freshWith).Mul(number(heldWithout)), percentPlaces)
+	return !h.reachesThreshold(decimal.NewNullDecimal(hundred.Sub(left)))
+}
+
 // meanCost is that of the first so many types of a choice, or under compare_cheapest_types of its cheapest.
 func (h *holder) meanCost(c choice, length int) decimal.NullDecimal {
 	if h.kind().HoldsOneOffering() {

@@ -127,6 +127,18 @@ func (k *Nodes) Pack(n node.Node) (node.Packing, error) {
 	return k.ownDaemonSets.Pack(n)
 }
 
+// CountWithoutDefaults is how many nodes of the types hold the pods under the generous settings. It is at least 1.
+func (k *Nodes) CountWithoutDefaults(types []*capacity.InstanceType) int64 {
+	var mix node.Mix
+	for _, t := range types {
+		// Each type that passes the rules makes a generous node with room for the pods.
+		modelled, _ := k.generous.model(t)
+		packing, _ := k.generous.Packer.Pack(modelled)
+		mix = mix.With(packing)
+	}
+	return max(mix.NodeCount(), 1)
+}
+
 // Group returns what a pod can count on in a group of such nodes. An EFA takes an interface
 // in the launch template, so without a template to read, there is none unless one is asked for.
 func (k *Nodes) Group(nodes []node.Node) node.Node {

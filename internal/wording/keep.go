@@ -25,6 +25,7 @@ const (
 	NotChecked     capacity.WarningKind = "not_checked"
 	Committed      capacity.WarningKind = "committed"
 	MayNotLaunch   capacity.WarningKind = "may_not_launch"
+	SizedByDefault capacity.WarningKind = "sized_by_default"
 	DiskUnknown    capacity.WarningKind = "disk_unknown"
 )
 
@@ -80,6 +81,11 @@ func heldWarnings(held choose.Outcome, search resolve.Search) (warnings []capaci
 		warn(Committed, "is not switched: "+c.Family+" is paid for until "+c.End.UTC().Format(time.DateOnly),
 			"Other types list lower, but the account has an active %s for %s until %s, which it pays for either way. To judge the switch by your own rate, add a discount block that matches the held type.",
 			c.Kind, c.Family, c.End.UTC().Format(time.DateOnly))
+	}
+	if held.SavesOnlyByDefaults {
+		warn(SizedByDefault, "is not switched: its saving rests on defaults",
+			"Other types would save %s%%, but only with the nodes that the default min_nodes or DaemonSets add. To let them count, set min_nodes and add a daemonset block.",
+			held.SavingsPercent.Decimal)
 	}
 	if len(held.Obstacles) > 0 {
 		headline, advice := "may not launch", lo.Ternary(keep.SwitchOnShortage, "Nothing available could replace it.", "Set switch_on_shortage or reselect to move.")
