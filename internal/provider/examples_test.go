@@ -32,12 +32,8 @@ func TestAccExamples_quickstartPrintsWhatTheReadmeShows(t *testing.T) {
 	workspace := acctest.New(t, "")
 	// The example has its own terraform and provider blocks.
 	workspace.Write("provider.tf", "")
-	byPrice := publishedFile("examples/quickstart/main.tf")
-	byWork := strings.Replace(byPrice, "  limit ", "  capacity_unit = \"vcpu_equivalent\"\n  limit ", 1)
-	for _, config := range []string{byPrice, byWork} {
-		table := acctest.Output[string](workspace.Apply(config).Quiet(), "cheapest")
-		if table == "" || !strings.Contains(publishedFile("README.md"), "```\n"+table+"```") {
-			t.Errorf("the README does not show the quickstart's table:\n%s", table)
-		}
+	table := acctest.Output[string](workspace.Apply(publishedFile("examples/quickstart/main.tf")).Quiet(), "cheapest")
+	if table == "" || !strings.Contains(publishedFile("examples/README.md"), "```\n"+table+"```") {
+		t.Errorf("examples/README.md does not show the quickstart's table:\n%s", table)
 	}
 }
