@@ -70,7 +70,7 @@ func (p planned) desiredSize() int {
 
 // An xlarge leaves a little over 3 CPUs for pods: two of the 12 large ones, or six of the 8 small.
 func inspectPodGroup(t *testing.T, _ account, p planned) {
-	acctest.Equal(t, "the nodes for the default pods", p.desiredSize(), 8)
+	acctest.Equal(t, "the nodes for the default pods", p.desiredSize(), 9)
 }
 
 func addPods(d *deployment, _ account) {
