@@ -35,16 +35,16 @@ func capacityBlocksArguments() []argument[Blocks] {
 	type q = *Blocks
 	filters := filterArguments()
 	accelerated := slices.IndexFunc(filters, func(a argument[Types]) bool { return a.Name == "accelerated" })
-	filters[accelerated].Description = "Types with an accelerator of any kind. Default: `required`. One of " + Inclusions.Markdown() + "."
+	filters[accelerated].Description = "Types with a GPU or another accelerator. Valid values: " + Inclusions.Markdown() + ". Default: `required`."
 	return slices.Concat(
 		[]argument[Blocks]{
 			argumentOf("duration", textOf(parseBlockDuration).required(), "How long the Block lasts, such as `7d`: whole days up to `14d`, or whole weeks up to `182d`.",
 				func(q q) *time.Duration { return &q.Duration }),
 			argumentOf("instance_count", wholeBetween[int64](1, capacity.MaxBlockInstances).or(1), "How many instances the Block holds; at most 64. Default: 1.",
 				func(q q) *int64 { return &q.InstanceCount }),
-			argumentOf("earliest_start", textOf(parseTime), "The Block must not start before this, in RFC 3339. Blocks start at most eight weeks ahead. Default, and for a time in the past: now.",
+			argumentOf("earliest_start", textOf(parseTime), "Earliest start, in RFC 3339. Blocks start at most eight weeks ahead. Default, and once it has passed: now.",
 				func(q q) *time.Time { return &q.EarliestStart }),
-			argumentOf("latest_end", textOf(parseTime), "The Block must end by this, in RFC 3339. Blocks end at 11:30 UTC. Default: no limit.",
+			argumentOf("latest_end", textOf(parseTime), "Latest end, in RFC 3339. Blocks end at 11:30 UTC. Default: no limit.",
 				func(q q) *time.Time { return &q.LatestEnd }),
 		},
 		partOf(filters, func(q q) *Types { return &q.Types }),

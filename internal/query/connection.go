@@ -91,37 +91,35 @@ func awsArguments() []argument[Connection] {
 	region, paths := textOrEmpty(capacity.ParseRegion), nonEmptyList(textOf(parsePath))
 	return []argument[Connection]{
 		argumentOf("region", region, "Region to read. Default: `AWS_REGION`, else the profile's.", func(c c) *string { return &c.Region }),
-		argumentOf("pricing_region", region, "Region in which to call the Pricing API. Default: the partition's nearest.", func(c c) *string { return &c.PricingRegion }),
-		argumentOf("profile", setting, "Profile in the shared AWS files, SSO profiles included. Default: `AWS_PROFILE`.", func(c c) *string { return &c.Profile }),
-		argumentOf("access_key", secret, "Access key ID; needs `secret_key`. Default: the SDK's credential chain.", func(c c) *string { return &c.AccessKey }),
-		argumentOf("secret_key", secret, "Secret access key; needs `access_key`. Default: the SDK's credential chain.", func(c c) *string { return &c.SecretKey }),
+		argumentOf("pricing_region", region, "Where to call the Pricing API, if your policies block the usual region. Default: the partition's nearest.", func(c c) *string { return &c.PricingRegion }),
+		argumentOf("profile", setting, "Profile in the shared AWS files. Default: `AWS_PROFILE`.", func(c c) *string { return &c.Profile }),
+		argumentOf("access_key", secret, "Access key ID; needs `secret_key`.", func(c c) *string { return &c.AccessKey }),
+		argumentOf("secret_key", secret, "Secret access key; needs `access_key`.", func(c c) *string { return &c.SecretKey }),
 		argumentOf("token", secret, "Session token of temporary keys. Default: none.", func(c c) *string { return &c.Token }),
 		argumentOf("shared_config_files", paths, "Paths of shared config files. Default: `AWS_CONFIG_FILE`, else `~/.aws/config`.",
 			func(c c) *[]string { return &c.SharedConfigFiles }),
 		argumentOf("shared_credentials_files", paths, "Paths of shared credentials files. Default: `AWS_SHARED_CREDENTIALS_FILE`, else `~/.aws/credentials`.",
 			func(c c) *[]string { return &c.SharedCredentialsFiles }),
 		argumentOf("max_retries", converted(wholeBetween[int64](0, MaxEntries), lo.ToPtr[int64]),
-			fmt.Sprintf("How often a throttled or failed request is repeated. Default: from `AWS_MAX_ATTEMPTS`; "+
+			fmt.Sprintf("How often a request is repeated. Default: from `AWS_MAX_ATTEMPTS`; "+
 				"else a failure is repeated %d times, and throttling is waited out until `read_timeout`.", DefaultMaxRetries),
 			func(c c) **int64 { return &c.MaxRetries }),
 		argumentOf("retry_mode", textOrEmpty(retryModes.Parse), "`standard` or `adaptive`. Default: `AWS_RETRY_MODE`, else `standard`.", func(c c) *string { return &c.RetryMode }),
 		argumentOf("custom_ca_bundle", pathSetting, "Path of a PEM file of certificate authorities to trust. Default: `AWS_CA_BUNDLE`, else the system's.",
 			func(c c) *string { return &c.CABundleFile }),
-		argumentOf("http_proxy", proxyURL, "URL of a proxy for HTTP, and for HTTPS too unless one is set for that; `\"\"` for none, which leaves `HTTPS_PROXY` in force. Default: `HTTP_PROXY`.",
+		argumentOf("http_proxy", proxyURL, "Proxy for HTTP, and for HTTPS if that has none; `\"\"` for none. Default: `HTTP_PROXY`.",
 			func(c c) **string { return &c.HTTPProxy }),
-		argumentOf("https_proxy", proxyURL, "URL of a proxy for HTTPS; `\"\"` for none. Default: `HTTPS_PROXY`.", func(c c) **string { return &c.HTTPSProxy }),
+		argumentOf("https_proxy", proxyURL, "Proxy for HTTPS; `\"\"` for none. Default: `HTTPS_PROXY`.", func(c c) **string { return &c.HTTPSProxy }),
 		argumentOf("no_proxy", setting, "Comma-separated hosts to reach without a proxy. Default: `NO_PROXY`.", func(c c) *string { return &c.NoProxy }),
-		argumentOf("use_fips_endpoint", optionalFlag,
-			"Use FIPS endpoints, for every service without a URL of its own. AWS lists none for the Pricing API or for Service Quotas, and the provider does not fall back: "+
-				"also set `on_demand_prices = \"snapshot\"` or `endpoints.pricing`, and for `check_quotas` set `endpoints.servicequotas`. Default: `AWS_USE_FIPS_ENDPOINT`, else false.",
+		argumentOf("use_fips_endpoint", optionalFlag, "Use FIPS endpoints for every service without a URL of its own. Prices, Savings Plans and quotas have none: see `endpoints`. Default: `AWS_USE_FIPS_ENDPOINT`.",
 			func(c c) **bool { return &c.FIPS }),
-		argumentOf("use_dualstack_endpoint", optionalFlag, "Use dual-stack endpoints, for every service without a URL of its own. Default: `AWS_USE_DUALSTACK_ENDPOINT`, else false.",
+		argumentOf("use_dualstack_endpoint", optionalFlag, "Use dual-stack endpoints for every service without a URL of its own. Default: `AWS_USE_DUALSTACK_ENDPOINT`.",
 			func(c c) **bool { return &c.DualStack }),
-		argumentOf("assume_role", blocksOf(roleBlock(), func(r *Role) bool { return r.ARN != "" }), "A role to assume. Several blocks form a chain, in their order.",
+		argumentOf("assume_role", blocksOf(roleBlock(), func(r *Role) bool { return r.ARN != "" }), "A role to assume. Several form a chain.",
 			func(c c) *[]Role { return &c.AssumeRoles }),
-		argumentOf("assume_role_with_web_identity", blockOf(webIdentityBlock(), nil), "A role to assume with an OpenID Connect token, before any `assume_role`.",
+		argumentOf("assume_role_with_web_identity", blockOf(webIdentityBlock(), nil), "A role to assume with an OpenID Connect token.",
 			func(c c) **WebIdentity { return &c.WebIdentity }),
-		argumentWith("endpoints", blockOf(endpointsBlock(), nil), "URLs that replace AWS's own.", func(c c, e *Endpoints) { c.Endpoints = *e }),
+		argumentWith("endpoints", blockOf(endpointsBlock(), nil), "URLs that replace AWS's own. Default: `AWS_ENDPOINT_URL` and the SDK's other settings.", func(c c, e *Endpoints) { c.Endpoints = *e }),
 	}
 }
 
@@ -129,8 +127,8 @@ func sessionArguments(withoutARN string) []argument[Role] {
 	type r = *Role
 	return []argument[Role]{
 		argumentOf("role_arn", textOrEmpty(parseARN), "ARN of the role. "+withoutARN, func(r r) *string { return &r.ARN }),
-		argumentOf("session_name", setting, "Name of the session. Default: a generated one.", func(r r) *string { return &r.SessionName }),
-		argumentOf("duration", textOrEmpty(durationUpTo(12*time.Hour)), "Length of the session, such as `1h`; at most `12h`. Default: the SDK's.",
+		argumentOf("session_name", setting, "Name of the session.", func(r r) *string { return &r.SessionName }),
+		argumentOf("duration", textOrEmpty(durationUpTo(12*time.Hour)), "Length of the session, such as `1h`; at most `12h`.",
 			func(r r) *time.Duration { return &r.Duration }),
 		argumentOf("policy", setting, "IAM policy, in JSON, that narrows the session. Default: none.", func(r r) *string { return &r.Policy }),
 		argumentOf("policy_arns", optionalList(textOf(parseARN)), "Managed policies that narrow the session. Default: none.", func(r r) *[]string { return &r.PolicyARNs }),
@@ -143,7 +141,7 @@ func roleBlock() Arguments[Role] {
 		argumentOf("external_id", setting, "External ID that the role's trust policy asks for. Default: none.", func(r r) *string { return &r.ExternalID }),
 		argumentOf("source_identity", setting, "Source identity of the session. Default: none.", func(r r) *string { return &r.SourceIdentity }),
 		argumentOf("tags", tagMap, "Session tags. Default: none.", func(r r) *map[string]string { return &r.Tags }),
-		argumentOf("transitive_tag_keys", optionalList(textOf(verbatim)), "Keys of the session tags that pass on to later roles. Default: none.",
+		argumentOf("transitive_tag_keys", optionalList(textOf(verbatim)), "Session tags that pass on to later roles. Default: none.",
 			func(r r) *[]string { return &r.TransitiveTagKeys }),
 	)}
 }
@@ -154,7 +152,7 @@ func webIdentityBlock() Arguments[WebIdentity] {
 	type w = *WebIdentity
 	return Arguments[WebIdentity]{
 		arguments: append(partOf(sessionArguments("Default: `AWS_ROLE_ARN`."), func(w w) *Role { return &w.Role }),
-			argumentOf("web_identity_token", secret, "The token. Default: the content of `web_identity_token_file`.", func(w w) *string { return &w.Token }),
+			argumentOf("web_identity_token", secret, "The token itself.", func(w w) *string { return &w.Token }),
 			argumentOf("web_identity_token_file", pathSetting, "Path of a file that holds the token. Default: `AWS_WEB_IDENTITY_TOKEN_FILE`.",
 				func(w w) *string { return &w.TokenFile }),
 		),
@@ -173,7 +171,7 @@ func endpointsBlock() Arguments[Endpoints] {
 	type e = *Endpoints
 	url := textOrEmpty(urlWith("http", "https"))
 	endpoint := func(name, service string, field func(e) *string) argument[Endpoints] {
-		return argumentOf(name, url, "URL of "+service+". Default: `AWS_ENDPOINT_URL` and the SDK's other settings, else AWS's own.", field)
+		return argumentOf(name, url, "URL of "+service+".", field)
 	}
 	return Arguments[Endpoints]{arguments: []argument[Endpoints]{
 		endpoint("ec2", "EC2", func(e e) *string { return &e.EC2 }),
@@ -184,7 +182,7 @@ func endpointsBlock() Arguments[Endpoints] {
 		endpoint("cloudtrail", "CloudTrail", func(e e) *string { return &e.CloudTrail }),
 		endpoint("servicequotas", "Service Quotas", func(e e) *string { return &e.ServiceQuotas }),
 		endpoint("savingsplans", "Savings Plans", func(e e) *string { return &e.SavingsPlans }),
-		argumentOf("spot_advisor", url, "Whole URL of the Spot Advisor file. `AWS_ENDPOINT_URL` does not apply. Default: `"+SpotAdvisorURL+"`.",
+		argumentOf("spot_advisor", url, "URL of the Spot Advisor's public file, to which no other endpoint setting applies. Default: `"+SpotAdvisorURL+"`.",
 			func(e e) *string { return &e.SpotAdvisor }),
 	}}
 }

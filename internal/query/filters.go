@@ -86,9 +86,8 @@ const (
 var Filters = slices.Concat([]Filter{
 	{
 		Name: FilterAllowed, Kind: Patterns, Purpose: kindsPurpose,
-		Description: "Only these types: names, or patterns with `*`. One that spells out its family, such as `t4g.*`, " +
-			"brings its types in even where the default of `architectures`, `burstable`, `accelerated` or `legacy` would leave them out. " +
-			"Bare metal comes in if the pattern contains `metal` or starts with `mac`. Default: every type.",
+		Description: "Only these types: names, or patterns with `*`. A family that you spell out, such as `t4g.*`, comes in even if a default leaves it out. " +
+			"For bare metal, the entry must contain `metal` or start with `mac`. Default: every type.",
 		Passes: func(v Setting, t *capacity.InstanceType) bool { return capacity.AnyMatches(v.Words, t.Name) },
 		Reason: func(Setting) string { return "not listed" },
 	},
@@ -99,15 +98,16 @@ var Filters = slices.Concat([]Filter{
 		Reason:      func(Setting) string { return "listed" },
 	},
 	anyOf(FilterArchitectures, "architecture", capacity.Architectures.Untyped(),
-		"Default: the image's, else that of `like`, else the deployed types', else `x86_64`.",
+		"Default: that of the image, of `like` or of what is deployed, else `x86_64`.",
 		func(t *capacity.InstanceType) []string { return capacity.Strings(t.Architectures) }),
 	class(FilterBareMetal, "bare metal", "Bare metal types, Macs among them.", func(t *capacity.InstanceType) bool { return t.BareMetal }),
 	class(FilterBurstable, "burstable", "Burstable (T) types.", func(t *capacity.InstanceType) bool { return t.Burstable }),
-	class(FilterAccelerated, "accelerated", "Types with an accelerator of any kind. Any argument that asks for one brings them in.", (*capacity.InstanceType).Accelerated),
+	class(FilterAccelerated, "accelerated", "Types with a GPU or another accelerator. Any argument that asks for one brings them in. "+
+		"A slice of a GPU (`g6f`) comes in only by name, or with a fraction in `min_gpus`.", (*capacity.InstanceType).Accelerated),
 	class(FilterLegacy, "legacy", "Types that are neither current nor ENA-capable, such as `m3` and `c4`.", (*capacity.InstanceType).Legacy),
 	class("flex", "flex", "Flex types, such as `m7i-flex`.", (*capacity.InstanceType).Flex),
 	anyOf(FilterCategories, "category", capacity.Vocabulary[string]{},
-		"The category is the leading letters of the name, such as `c`, `m` or `inf`. Default: any.",
+		"That is the name's leading letters, such as `c`, `m` or `inf`. Default: any.",
 		func(t *capacity.InstanceType) []string { return []string{t.Category} }),
 }, lo.FlatMap(Measures, bounds), cpuPerformanceBounds(), []Filter{
 	anyOf("cpu_manufacturers", "CPU manufacturer", capacity.Vocabulary[string]{Aliases: amazon},
@@ -130,13 +130,13 @@ var Filters = slices.Concat([]Filter{
 		acceleratorWords(func(a capacity.Accelerator) string { return a.Name })),
 	{
 		Name: FilterRequiredFeatures, Kind: FixedWords, Words: capacity.Features.Untyped(), EmptyIsUnset: true,
-		Description: "Only types that support all of these features. Default: none, not even `current_generation`, which EC2 has cleared on `m5` and `c5`.",
+		Description: "Only types that support all of these. EC2 has cleared `current_generation` on `m5` and `c5`. Default: none.",
 		Passes:      func(v Setting, t *capacity.InstanceType) bool { return lo.EveryBy(v.Words, hasFeature(t)) },
 		Reason:      func(v Setting) string { return "lacks " + either(v.Words) },
 	},
 	{
 		Name: FilterExcludedFeatures, Kind: FixedWords, Words: capacity.Features.Untyped(), EmptyIsUnset: true,
-		Description: "Only types that support none of these features. Default: none.",
+		Description: "Only types that support none of these. Default: none.",
 		Passes:      func(v Setting, t *capacity.InstanceType) bool { return lo.NoneBy(v.Words, hasFeature(t)) },
 		Reason:      func(v Setting) string { return "supports " + either(v.Words) },
 	},
@@ -157,7 +157,7 @@ func bounds(m Measure, _ int) []Filter {
 	bound := func(prefix, adjective, relation string, refused int) Filter {
 		return Filter{
 			Name: prefix + m.Name, Kind: Bound, Purpose: lo.Ternary(slices.Contains(sizeMeasures, m.Name), sizePurpose, ""),
-			Description: fmt.Sprintf("%s %s; inclusive. Default: no bound.", adjective, m.Description),
+			Description: fmt.Sprintf("%s %s. Default: no bound.", adjective, m.Description),
 			Passes: func(v Setting, t *capacity.InstanceType) bool {
 				measured := m.Of(t)
 				return measured.Valid && measured.Decimal.Cmp(v.Number) != refused
@@ -210,7 +210,7 @@ func cpuPerformanceBounds() []Filter {
 	bound := func(prefix, adjective, relation string, refused int) Filter {
 		return Filter{
 			Name: prefix + "cpu_performance", Kind: Bound,
-			Description: adjective + " work per vCPU, where the `m5` family is 1; inclusive. A family without a figure fails. Default: no bound.",
+			Description: adjective + " work per vCPU, where the `m5` family is 1. A family without a figure fails. Default: no bound.",
 			Passes: func(v Setting, t *capacity.InstanceType) bool {
 				figure := v.CPUPerformance.Of(t)
 				return figure.Valid && figure.Decimal.Cmp(v.Number) != refused

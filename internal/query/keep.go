@@ -50,11 +50,11 @@ type objectArgument struct {
 }
 
 var objectArguments = []objectArgument{
-	{capacity.AutoScalingGroupKind, "autoscaling_group_name", "Hold this Auto Scaling group's types, their order and their weights, or the type of the launch template version that it names."},
-	{capacity.NodeGroupKind, "node_group_name", "Hold this EKS node group's types, their order, its capacity type and its AMI type. Needs `cluster_name`."},
-	{capacity.TypeListKind, "instance_types", "Hold these types, in this order. Nothing is looked up."},
-	{capacity.LaunchTemplateKind, "launch_template_name", "Hold `selected` to this launch template at `$Latest`: its type and, where it fixes them, its zone, subnet, capacity type and reservation."},
-	{capacity.InstanceKind, "instance_name", "Hold `selected` to the one instance that has this Name tag."},
+	{capacity.AutoScalingGroupKind, "autoscaling_group_name", "Keep this Auto Scaling group's types, their order and their weights, or else its launch template's type."},
+	{capacity.NodeGroupKind, "node_group_name", "Keep this EKS node group's types, their order, its capacity type and its AMI type. Needs `cluster_name`."},
+	{capacity.TypeListKind, "instance_types", "Keep these types, in this order. Nothing is looked up."},
+	{capacity.LaunchTemplateKind, "launch_template_name", "Keep `selected` at this launch template's `$Latest` type, and any zone, subnet, capacity type or reservation that it fixes."},
+	{capacity.InstanceKind, "instance_name", "Keep `selected` at the one instance with this Name tag."},
 }
 
 // Argument returns the name of the argument that names the object.
@@ -76,9 +76,9 @@ func (k *Keep) Object() string {
 
 func keepArgument() argument[Offerings] {
 	return argumentOf("keep", blockOf(keepBlock(), func(r *Keep) bool { return r.Kind != "" }),
-		"Hold what is deployed, so that the plan after an apply is empty whatever prices and stock do. Name one object, literally: "+
-			"a reference to it would be a cycle. A name may end in `*`, which matches only the suffix that `name_prefix` adds; if subnets are given, it matches only groups that use one of them. "+
-			"A block that names nothing is ignored.",
+		"Answer with what is deployed, so that plans stay empty while prices move. Name one object in plain text, since a reference would be a cycle. "+
+			"If it is yet to be made, also state a size. A final `*` matches the suffix that `name_prefix` adds, among groups in any subnets that you give. "+
+			"Ignored if it names nothing.",
 		func(q *Offerings) **Keep { return &q.Keep })
 }
 
@@ -87,20 +87,19 @@ func keepBlock() Arguments[Keep] {
 	return Arguments[Keep]{
 		arguments: append(lo.Map(objectArguments, objectArgument.declare),
 			argumentOf("cluster_name", textOf(parseName), "The cluster of `node_group_name`.", func(r r) *string { return &r.Cluster }),
-			argumentOf("tags", tagsToMatch, "Tags that the object must have. The value `*` asks only for the key. With tags, a `*` anywhere in the name stands for any text. Default: none.",
+			argumentOf("tags", tagsToMatch, "Tags that the object must have. With them, a `*` anywhere in the name matches any text. The value `*` asks only for the key. Default: none.",
 				func(r r) *map[string]string { return &r.Tags }),
-			argumentOf("adopt", trueOrFalse.or(true), "Let what is deployed settle what you leave unset, so that new types stand in for the deployed ones and the object stays where it is. "+
-				"`false` leaves it out, so that only your arguments and the defaults count. Default: true.", func(r r) *bool { return &r.Adopt }),
-			argumentOf("on_repair", textOf(OnRepairs.Parse), "What to do when the arguments or AWS do not permit what is deployed: `apply` the repair, "+
-				"`warn` and change nothing, or fail with an `error`. A switch that you turned on is not a repair. Default: `apply`.", func(r r) *OnRepair { return &r.OnRepair }),
-			argumentOf("compare_cheapest_types", wholeFrom(1), "Judge savings on this many of the cheapest held and fresh types, for a group that launches the cheap ones. "+
+			argumentOf("adopt", trueOrFalse.or(true), "Take what you leave unset from what is deployed, so that new types stand in for the old, and can launch in their place. "+
+				"With `false`, only your arguments and the defaults count. Default: true.", func(r r) *bool { return &r.Adopt }),
+			argumentOf("on_repair", textOf(OnRepairs.Parse), "When your arguments or AWS no longer permit what is deployed: `apply` the repair, "+
+				"`warn` and change nothing, or fail with an `error`. A switch is not a repair. Default: `apply`.", func(r r) *OnRepair { return &r.OnRepair }),
+			argumentOf("compare_cheapest_types", wholeFrom(1), "Judge savings on only this many of the cheapest types, for a group that launches those. "+
 				"At most `limit`. Default: the whole list.", func(r r) *int { return &r.CompareCheapest }),
-			argumentOf("switch_at_savings_percent", percentage, "Choose afresh when as many stand-ins are cheaper by this percent, in mean price per unit after discounts. "+
-				"No switch leaves a family that has a Reserved Instance or an EC2 Instance Savings Plan, unless a `discount` matches the type. "+
-				"Default: never for price.", func(r r) *decimal.NullDecimal { return &r.SwitchAtSavingsPercent }),
-			argumentOf("switch_on_shortage", trueOrFalse, "Replace what the market makes unavailable: by a shortage, a missing price, an impaired zone, a quota or a breached cap. "+
-				"Default: false, which warns and changes nothing.", func(r r) *bool { return &r.SwitchOnShortage }),
-			argumentOf("reselect", trueOrFalse, "Choose afresh now. Set it for one apply, for instance after raising `limit`, or with a lower minimum to shrink. Default: false.", func(r r) *bool { return &r.Reselect }),
+			argumentOf("switch_at_savings_percent", percentage, "Switch when as many stand-ins are cheaper by this percent, in mean price per unit. "+
+				"No switch leaves a family with a Reserved Instance or an EC2 Instance Savings Plan, unless a `discount` matches the type. Default: never.", func(r r) *decimal.NullDecimal { return &r.SwitchAtSavingsPercent }),
+			argumentOf("switch_on_shortage", trueOrFalse, "Switch away from a shortage, a missing price, an impaired zone, a quota or a breached cap. "+
+				"Default: false, which only warns.", func(r r) *bool { return &r.SwitchOnShortage }),
+			argumentOf("reselect", trueOrFalse, "Choose afresh. Set it for one apply: after raising `limit`, say, or with a lower minimum to shrink. Default: false.", func(r r) *bool { return &r.Reselect }),
 		),
 		check: checkKeep,
 	}

@@ -57,14 +57,14 @@ func kubernetesArguments() []argument[Types] {
 	)
 }
 
-const nodeSettingsDescription = "How nodes are configured, from which the provider works out what pods can use."
+const nodeSettingsDescription = "How nodes are set up, which decides what pods can use."
 
 func kubernetesBlock() Arguments[Kubernetes] {
 	type k = *Kubernetes
 	return Arguments[Kubernetes]{check: checkWorkload, arguments: slices.Concat(partOf(workloadArguments(), func(k k) *node.Workload { return &k.Workload }), []argument[Kubernetes]{
-		argumentOf("min_pods", wholeFrom[int64](0), "Fewest pods that a node must be able to run, beside the `daemonset` blocks. Default: no bound.", func(k k) *int64 { return &k.MinPods }),
-		argumentOf("min_allocatable_cpu", orZero(amount), "Least CPU that the `daemonset` blocks leave for pods, in cores. Default: no bound.", func(k k) *decimal.Decimal { return &k.MinAllocatableCPU }),
-		argumentOf("min_allocatable_memory_gib", orZero(amount), "Least memory that the `daemonset` blocks leave for pods, in GiB. Default: no bound.",
+		argumentOf("min_pods", wholeFrom[int64](0), "Fewest pods that a node must hold, beside the `daemonset` blocks. Default: no bound.", func(k k) *int64 { return &k.MinPods }),
+		argumentOf("min_allocatable_cpu", orZero(amount), "Fewest cores left for pods, after the `daemonset` blocks. Default: no bound.", func(k k) *decimal.Decimal { return &k.MinAllocatableCPU }),
+		argumentOf("min_allocatable_memory_gib", orZero(amount), "Least memory left for pods, after the `daemonset` blocks. Default: no bound.",
 			func(k k) *decimal.Decimal { return &k.MinAllocatableMemoryGiB }),
 	}, partOf(nodeSettingsArguments(true), func(k k) *node.Settings { return &k.Settings }))}
 }
@@ -75,13 +75,13 @@ func nodeSettingsArguments(choosing bool) []argument[node.Settings] {
 	reserved := converted(entriesOf(anyString, node.ParseReserved), func(entries map[string]resource.Quantity) node.Resources { return entries })
 	return []argument[node.Settings]{
 		argumentOf("ami_family", textOf(node.AMIFamilies.Parse), "One of "+node.AMIFamilies.Markdown()+". "+
-			lo.Ternary(choosing, "Types that it cannot run are rejected; `Custom` rejects none. Default: `AL2023`.", "Default: that of the group's AMI type."),
+			lo.Ternary(choosing, "Types that it cannot run are rejected; `Custom` rejects none. Default: a kept node group's, else `AL2023`.", "Default: that of the group's AMI type."),
 			func(s s) *node.AMIFamily { return &s.AMIFamily }),
 		argumentOf("managed_node_group", trueOrFalse.or(!choosing), "Apply EKS's caps of 110 and 250 pods. "+lo.Ternary(choosing,
 			"Also refuses mixed architectures, spot mixed with other capacity types, and a `limit` over 20. Default: true for a node group that `keep` names. "+
 				"Otherwise only a `pod` block keeps to the caps, unless `kubelet_max_pods` is set.",
 			"They never apply to a group whose launch template names an image. Default: true."), func(s s) *bool { return &s.ManagedNodeGroup }),
-		argumentOf("estimate", textOf(node.Estimates.Parse), "`karpenter`: Karpenter's figures. `measured`: figures fitted to real nodes, and meant never to exceed them. Default: `measured`.",
+		argumentOf("estimate", textOf(node.Estimates.Parse), "Whose figures to use for a node: `measured`, fitted to real nodes and meant never to exceed them, or `karpenter`. Default: `measured`.",
 			func(s s) *node.Estimate { return &s.Estimate }),
 		argumentOf("kubelet_max_pods", wholeFrom[int64](1), "The kubelet's `maxPods`. Default: what the type's network interfaces allow, or 110 on Windows.",
 			func(s s) *int64 { return &s.KubeletMaxPods }),
@@ -93,10 +93,10 @@ func nodeSettingsArguments(choosing bool) []argument[node.Settings] {
 		argumentOf("system_reserved", reserved, "The kubelet's `systemReserved`. Default: none.", func(s s) *node.Resources { return &s.SystemReserved }),
 		argumentOf("eviction_hard", entriesOf(anyString, node.ParseEviction), "The kubelet's `evictionHard`, in quantities or percentages. "+
 			"Default: `memory.available` is `100Mi` and `nodefs.available` is `10%`.", func(s s) *map[string]node.Threshold { return &s.EvictionHard }),
-		argumentOf("vm_memory_overhead_percent", percentage, "Percent of a type's memory that the node never sees. It replaces `estimate` for memory. Default: by `estimate`.",
+		argumentOf("vm_memory_overhead_percent", percentage, "Percent of a type's memory that the node never sees. Default: by `estimate`.",
 			func(s s) *decimal.NullDecimal { return &s.VMMemoryOverheadPercent }),
-		argumentOf("root_volume_gib", wholeFrom[int64](1), "Size in GiB of the volume that holds ephemeral storage. Default: "+
-			lo.Ternary(choosing, "with a `pod` block, that of a node group that `keep` adopts, else ", "the group's or its launch template's, else ")+"20, or 50 on Windows.", func(s s) *int64 { return &s.RootVolumeGiB }),
+		argumentOf("root_volume_gib", wholeFrom[int64](1), "Size of the volume that holds ephemeral storage. Default: "+
+			lo.Ternary(choosing, "with a `pod` block, a kept node group's, else ", "the group's or its launch template's, else ")+"20, or 50 on Windows.", func(s s) *int64 { return &s.RootVolumeGiB }),
 		argumentOf("instance_store_raid0", trueOrFalse, "Whether ephemeral storage is on the instance store, for types that have one. Default: false.",
 			func(s s) *bool { return &s.InstanceStoreRAID0 }),
 		argumentOf("observed_node", blocksOf(observationBlock(), nil), "A real node's memory, which replaces the estimate for its type. Of several, the lowest wins.",
@@ -109,7 +109,7 @@ func observationBlock() Arguments[node.Observation] {
 	return Arguments[node.Observation]{arguments: []argument[node.Observation]{
 		argumentOf("instance_type", typeName.required(), "The node's type.", func(o o) *string { return &o.InstanceType }),
 		argumentOf("memory", textOf(node.ParseBytes).required(), "The node's `status.capacity.memory`, such as `7934440Ki`.", func(o o) *resource.Quantity { return &o.Memory }),
-		argumentOf("image_id", textOf(parseImageID), "The node's AMI. The observation is ignored when another image is in use. Default: it counts for any image.",
+		argumentOf("image_id", textOf(parseImageID), "The node's AMI, if the figure is to count for no other. Default: any.",
 			func(o o) *string { return &o.ImageID }),
 	}}
 }

@@ -75,27 +75,27 @@ func offeringsArguments() []argument[Offerings] {
 		pricingArguments(),
 		under(pricePurpose,
 			argumentOf("spot_price_window", textOf(durationUpTo(capacity.MaxSpotHistory)),
-				"Use the time-weighted mean spot price over this long, such as `7d`; at most `90d`. Default: the price in force.", func(q q) *time.Duration { return &q.SpotPriceWindow }),
-			argumentOf("spot_premium_percent", percentage, "Take the list that the Spot Advisor says is interrupted least, among those whose mean price is at most this percent above the cheapest list's. "+
-				"0 only shows the bands. Default: choose by price, and do not read the Advisor.", func(q q) *decimal.NullDecimal { return &q.SpotPremiumPercent })),
+				"Use the time-weighted mean spot price over this long, such as `7d`; at most `90d`. Default: the current price.", func(q q) *time.Duration { return &q.SpotPriceWindow }),
+			argumentOf("spot_premium_percent", percentage, "Pay up to this percent more than the cheapest list's mean price, for the list that AWS's Spot Advisor says is interrupted least. "+
+				"0 only shows the rates. Default: none.", func(q q) *decimal.NullDecimal { return &q.SpotPremiumPercent })),
 		under(listPurpose,
 			argumentOf("limit", wholeFrom(1), "Most types to choose. EKS takes 20 and Auto Scaling 40. Default: as many as are deployed, else 10.", func(q q) *int { return &q.Limit }),
-			argumentOf("min_instance_types", wholeFrom(0).or(1), "Fewer types than this is an error, which lists what rejected the others. "+
+			argumentOf("min_instance_types", wholeFrom(0).or(1), "Fewer types than this is an error. "+
 				"0 allows an empty answer, which EKS would turn into `t3.medium`. Default: 1.", func(q q) *int { return &q.MinTypes }),
-			argumentOf("min_families", wholeFrom(0), "The list has at least this many families, such as `m5` and `m6i`, even if that takes dearer types. "+
-				"Under `keep`, a list with fewer is repaired. Default: no minimum.", func(q q) *int { return &q.MinFamilies })),
+			argumentOf("min_families", wholeFrom(0), "Fewest families, such as `m5` and `m6i`, even if that takes dearer types. "+
+				"A kept list with fewer is repaired. Default: no minimum.", func(q q) *int { return &q.MinFamilies })),
 		under(holdingPurpose, keepArgument()),
-		under(capacityPurpose, partOf(reservationRuleArguments("Without any, only ordinary `open` reservations count. "+
-			"Capacity Blocks and interruptible reservations count only when selected by `id` or `reservation_type`."), func(q q) *ReservationRules { return &q.ReservationRules })...),
+		under(capacityPurpose, partOf(reservationRuleArguments("Default: the one that is deployed, else ordinary `open` ones. "+
+			"Capacity Blocks and interruptible ones need `id` or `reservation_type`."), func(q q) *ReservationRules { return &q.ReservationRules })...),
 		under(capacityPurpose,
 			argumentOf("placement_group_arn", textOf(parseARN), "The placement group to launch in. Reservations confined to any other are unusable. Default: none.",
 				func(q q) *string { return &q.PlacementGroupARN }),
-			argumentOf("check_quotas", trueOrFalse, "Read vCPU quotas. A family whose quota is 0 is unavailable, and too little headroom for the target is a warning. "+
+			argumentOf("check_quotas", trueOrFalse, "Leave out families whose vCPU quota is 0, and warn if too little is left for the target. "+
 				"An unknown quota stops nothing. Default: false.", func(q q) *bool { return &q.CheckQuotas }),
 			argumentOf("unavailable", blocksOf(unavailableBlock(), func(u *Unavailable) bool { return u.Scope != capacity.Scope{} }),
-				"Capacity that you know cannot be had. Unset fields match everything, and a block that names nothing is ignored. "+
-					"Unlike a shortage that the provider finds, this does move a choice that `keep` holds.", func(q q) *[]Unavailable { return &q.Unavailable }),
-			argumentOf("avoid_shortages", blockOf(ShortagesArguments(), nil), "Avoid the capacity in which launches have just failed, as `ec2capacity_shortages` finds it.",
+				"Capacity that you know cannot be had. Unset fields match everything, but it is ignored if it names nothing. "+
+					"Unlike a shortage that the provider finds, this causes a repair.", func(q q) *[]Unavailable { return &q.Unavailable }),
+			argumentOf("avoid_shortages", blockOf(ShortagesArguments(), nil), "Avoid capacity in which launches have just failed.",
 				func(q q) **ShortageSources { return &q.AvoidShortages })),
 	)
 }
@@ -139,6 +139,6 @@ func unavailableBlock() Arguments[Unavailable] {
 		argumentOf("capacity_type", textOf(capacity.Types.Parse), "One of "+capacity.Types.Markdown()+". Default: all.", func(u u) *capacity.Type { return &u.CapacityType }),
 		argumentOf("subnet_id", textOf(parseSubnetID), "A subnet. Its zone stays usable through its other subnets. Default: every subnet.", func(u u) *string { return &u.SubnetID }),
 		argumentOf("capacity_reservation_id", textOf(parseReservationID), "A reservation. Default: any or none.", func(u u) *string { return &u.ReservationID }),
-		argumentOf("until", textOf(parseTime), "When the block lapses, in RFC 3339. Default: never.", func(u u) *time.Time { return &u.Until }),
+		argumentOf("until", textOf(parseTime), "When this lapses, in RFC 3339. Default: never.", func(u u) *time.Time { return &u.Until }),
 	}}
 }

@@ -24,14 +24,14 @@ func placementScoresArguments() []argument[Scores] {
 		Aliases: map[string]Unit{"instances": PerInstance, "vcpus": PerVCPU},
 	}
 	return []argument[Scores]{
-		argumentOf("instance_types", nonEmptyList(typeName).required(), "Names of the types that the request could use. Fewer than three warns, since AWS scores such a request low.",
+		argumentOf("instance_types", nonEmptyList(typeName).required(), "The types that the request could use. Fewer than three score low, and warn.",
 			func(q q) *[]string { return &q.InstanceTypes }),
-		argumentOf("target_capacity", wholeFrom[int64](1).required(), "How many units are wanted, as a whole number.", func(q q) *int64 { return &q.Target }),
+		argumentOf("target_capacity", wholeFrom[int64](1).required(), "How many whole units you want.", func(q q) *int64 { return &q.Target }),
 		argumentWith("capacity_unit", textOf(units.Parse).or(PerInstance), "What the target counts: "+units.Markdown()+". Default: `instance`.",
 			func(q q, unit Unit) { q.Unit = scoreUnits[unit] }),
 		argumentOf("regions", nonEmptyList(regionEntry), "The regions to score: names, or patterns such as `eu-*`, all in one partition. "+
-			"A pattern covers those that are enabled. Default: all that are enabled in the account.", func(q q) *[]string { return &q.Regions }),
-		argumentOf("single_availability_zone", trueOrFalse, "Score each zone by itself, for a request that must stay in one. Default: false, which scores whole regions.",
+			"Default: those enabled in the account.", func(q q) *[]string { return &q.Regions }),
+		argumentOf("single_availability_zone", trueOrFalse, "Score zones and not regions, for a request that must stay in one. Default: false.",
 			func(q q) *bool { return &q.SingleZone }),
 	}
 }

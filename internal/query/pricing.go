@@ -68,20 +68,20 @@ func pricingArguments() []argument[Offerings] {
 	type r = *Offerings
 	return slices.Concat(
 		under(sizePurpose,
-			argumentOf("capacity_unit", textOf(Units.Parse), "What to rank and weigh by: "+Units.Markdown()+". Weights round down, and a type whose weight is outside 1 to 999 is rejected. "+
-				"`pod` needs a `kubernetes` block. Default: `instance`.", func(r r) *Unit { return &r.Unit }),
-			argumentOf("target_capacity", amount, "How many units are wanted. When set, offerings rank by the cost of the whole instances needed. Default: one instance.",
+			argumentOf("capacity_unit", textOf(Units.Parse), "What to count capacity in, and so rank by: "+Units.Markdown()+". A type's weight is its units, rounded down, and must be from 1 to 999. "+
+				"`vcpu_equivalent` is the work of one `m5` vCPU, and `pod` needs a `kubernetes` block. Default: a kept group's weights, else `instance`.", func(r r) *Unit { return &r.Unit }),
+			argumentOf("target_capacity", amount, "The target: how many units you want. Types then rank by the cost of the whole instances that it takes. Default: one instance.",
 				func(r r) *decimal.NullDecimal { return &r.Target })),
 		under(pricePurpose,
-			argumentOf("platform", textOf(capacity.Platforms.Parse), "What to price and to match reservations with: "+capacity.Platforms.Markdown()+", or EC2's spelling of one. "+
-				"Licences are included. Default: the image's, else `windows` for that AMI family, else `linux`.", func(r r) *capacity.Platform { return &r.Platform }),
-			argumentOf("tenancy", textOf(capacity.Tenancies.Parse), "`default` or `dedicated`. EC2 publishes no spot prices for `dedicated`. Default: `default`.",
+			argumentOf("platform", textOf(capacity.Platforms.Parse), "The operating system, for prices and reservations: "+capacity.Platforms.Markdown()+", or EC2's spelling of one. "+
+				"Licences are included. Default: that of the image, of the AMI family or of what is deployed, else `linux`.", func(r r) *capacity.Platform { return &r.Platform }),
+			argumentOf("tenancy", textOf(capacity.Tenancies.Parse), "`default` or `dedicated`. The latter has no spot prices. Default: what is deployed, else `default`.",
 				func(r r) *capacity.Tenancy { return &r.Tenancy }),
-			argumentOf("max_price_per_hour", amount, "Highest effective price of one instance, per hour, in `currency`. Default: no cap.",
+			argumentOf("max_price_per_hour", amount, "Highest price of one instance, after discounts. Default: no cap.",
 				func(r r) *decimal.NullDecimal { return &r.MaxPrice }),
 			argumentOf("min_spot_savings_percent", percentage, "Least percent by which spot must undercut the type's on-demand price, both after discounts. "+
 				"A type without an on-demand price fails. Default: no cap.", func(r r) *decimal.NullDecimal { return &r.MinSpotSavingsPercent }),
-			argumentOf("max_spot_interruption_percent", percentage, "Highest monthly interruption rate of spot. The Spot Advisor's bands end at 5, 10, 15, 20 and 100, "+
+			argumentOf("max_spot_interruption_percent", percentage, "Highest monthly rate of interruptions. AWS's Spot Advisor gives bands that end at 5, 10, 15, 20 and 100, "+
 				"and the whole band must fit. A type without data fails. Default: no cap.", func(r r) *decimal.NullDecimal { return &r.MaxSpotInterruptionPercent }),
 			argumentOf("discount", blocksOf(discountBlock(), func(d *Discount) bool { return d.Percent.Valid }),
 				"One of your own rates. The first matching block without `up_to_vcpus` sets the price. "+
@@ -102,7 +102,7 @@ func discountBlock() Arguments[Discount] {
 	type d = *Discount
 	return Arguments[Discount]{arguments: []argument[Discount]{
 		argumentOf("percent", percentage, "Percent off the list price. Without it the block is ignored.", func(d d) *decimal.NullDecimal { return &d.Percent }),
-		argumentOf("capacity_types", nonEmptyList(textOf(Markets.Parse)), "Of `on-demand`, `spot`. Default: both, or `on-demand` with `up_to_vcpus`.", func(d d) *[]capacity.Type { return &d.CapacityTypes }),
+		argumentOf("capacity_types", nonEmptyList(textOf(Markets.Parse)), "`on-demand` or `spot`. Default: both, or `on-demand` with `up_to_vcpus`.", func(d d) *[]capacity.Type { return &d.CapacityTypes }),
 		argumentOf("instance_types", typePatterns, "Names, or patterns with `*`. Default: every type.", func(d d) *[]string { return &d.InstanceTypes }),
 		argumentOf("up_to_vcpus", amount, "Cover only this many vCPUs of the target; the rest pays the next matching rate. "+
 			"With `percent = 100`, this states an unused Reserved Instance or Savings Plan. Default: no limit.", func(d d) *decimal.NullDecimal { return &d.UpToVCPUs }),

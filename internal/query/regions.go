@@ -42,10 +42,10 @@ func regionScopeArguments(byDefault, listedIn string) []argument[RegionScope] {
 	return under(placePurpose,
 		argumentOf("regions", nonEmptyList(regionEntry), "The regions to read: names, or patterns such as `eu-*`, all in one partition. Default: "+byDefault+".",
 			func(s s) *[]string { return &s.Regions }),
-		argumentOf("excluded_regions", optionalList(regionEntry), "Never these regions: names, or patterns. Wins over `regions`. Default: none.",
+		argumentOf("excluded_regions", optionalList(regionEntry), "Names or patterns to leave out of `regions`. Default: none.",
 			func(s s) *[]string { return &s.ExcludedRegions }),
-		argumentOf("skip_unreadable_regions", trueOrFalse, "Go on without a region that denies a call, does not answer, or is named and not enabled. "+
-			"It is then listed in `"+listedIn+"`, and warns. Default: false, under which it is an error.", func(s s) *bool { return &s.SkipUnreadable }),
+		argumentOf("skip_unreadable_regions", trueOrFalse, "Warn, and do not fail, if a region denies a call, does not answer, or is named and not enabled. "+
+			"`"+listedIn+"` lists it. Default: false.", func(s s) *bool { return &s.SkipUnreadable }),
 	)
 }
 
@@ -61,9 +61,9 @@ func regionsArguments() []argument[Regions] {
 	own := slices.Concat(
 		under(sizePurpose,
 			argumentOf("capacity_unit", textOf(regionalUnits.Parse), "What to rank by: "+regionalUnits.Markdown()+". "+
-				"As in `ec2capacity_offerings`, a type with under 1 or over 999 of them is rejected. Default: `instance`.", func(q q) *Unit { return &q.Unit })),
+				"A type must have from 1 to 999 of them. Default: `instance`.", func(q q) *Unit { return &q.Unit })),
 		under(pricePurpose,
-			argumentOf("capacity_types", nonEmptyList(textOf(Markets.Parse)), "Of "+Markets.Markdown()+". Default: `on-demand`.",
+			argumentOf("capacity_types", nonEmptyList(textOf(Markets.Parse)), "Any of "+Markets.Markdown()+". Default: `on-demand`.",
 				func(q q) *[]capacity.Type { return &q.CapacityTypes }),
 			argumentOf("platform", textOf(capacity.Platforms.Parse), "What to price: "+capacity.Platforms.Markdown()+", or EC2's spelling of one. Licences are included. Default: `linux`.",
 				func(q q) *capacity.Platform { return &q.Platform })),

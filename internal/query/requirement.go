@@ -11,8 +11,8 @@ import (
 
 func requirementArgument() argument[Types] {
 	return argumentWith("requirement", blocksOf(requirementBlock(), requirementIsWhole),
-		"A Karpenter NodePool requirement. All must hold, and those on zone and capacity type for the same offering. "+
-			"A requirement replaces the default that it is about, such as that of `architectures`.", func(c *Types, all []node.Requirement) { c.Requirements = all })
+		"A Karpenter NodePool requirement. All must hold, those on zone and capacity type for the same offering. "+
+			"It replaces the default on its subject, such as that of `architectures`.", func(c *Types, all []node.Requirement) { c.Requirements = all })
 }
 
 var requirementKind = blockOf(requirementBlock(), requirementIsWhole)
@@ -27,9 +27,9 @@ func requirementBlock() Arguments[node.Requirement] {
 			argumentOf("key", textOf(node.ParseLabelKey).required(), "A well-known label, such as `karpenter.k8s.aws/instance-category`.", func(r r) *string { return &r.Key }),
 			argumentOf("operator", textOf(node.Operators.Parse).required(), "One of "+node.Operators.Markdown()+".", func(r r) *node.Operator { return &r.Operator }),
 			// An empty value is meaningful here: it is bare metal's hypervisor.
-			argumentOf("values", listOfEach(anyString), "The values to compare with. `Exists` and `DoesNotExist` take none, and comparisons take one whole number.",
+			argumentOf("values", listOfEach(anyString), "`Exists` and `DoesNotExist` take none, and a comparison takes one whole number.",
 				func(r r) *[]string { return &r.Values }),
-			argumentOf("min_values", wholeBetween(1, mostValues), "How many different values of the label the chosen types must have between them. Default: no minimum.",
+			argumentOf("min_values", wholeBetween(1, mostValues), "Fewest different values of the label among the chosen types. Default: no minimum.",
 				func(r r) *int { return &r.MinValues }),
 		},
 		// A requirement that is refused, or not known yet, is left empty.

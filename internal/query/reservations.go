@@ -79,9 +79,9 @@ func ReservationsArguments() Arguments[Reservations] {
 			func(q q) *capacity.Platform { return &q.Platform }),
 		argumentOf("tenancy", textOf(capacity.Tenancies.Parse), "Reservations of the other tenancy are unusable. `default` or `dedicated`. Default: either.",
 			func(q q) *capacity.Tenancy { return &q.Tenancy }),
-		argumentOf("include_unusable", trueOrFalse, "Also list the unusable ones, with the reason. The counts of free instances leave them out. Default: false.", func(q q) *bool { return &q.IncludeUnusable }),
+		argumentOf("include_unusable", trueOrFalse, "Also list unusable ones, with the reason. They never count as free. Default: false.", func(q q) *bool { return &q.IncludeUnusable }),
 		argumentOf("include_prices", trueOrFalse, "Read on-demand prices, for `idle_cost_per_hour` and `idle_cost_by_id`. Default: false.", func(q q) *bool { return &q.IncludePrices }),
-	}, partOf(reservationRuleArguments("Without any, all reservations are listed."), func(q q) *ReservationRules { return &q.ReservationRules })...)}
+	}, partOf(reservationRuleArguments("Default: every reservation."), func(q q) *ReservationRules { return &q.ReservationRules })...)}
 }
 
 // reservationRuleArguments say which reservations count.
@@ -90,12 +90,12 @@ func reservationRuleArguments(withoutSelectors string) []argument[ReservationRul
 	namesSomething := func(s *ReservationSelector) bool { return s.String() != "" }
 	return []argument[ReservationRules]{
 		argumentOf("reservation_selector", blocksOf(selectorBlock(), namesSomething),
-			"Selects the reservations that agree with all of its fields. Several blocks add up, and one that names nothing is ignored. "+withoutSelectors,
+			"Only reservations that match all of its fields. Several blocks add up, and one that names nothing is ignored. "+withoutSelectors,
 			func(r r) *[]ReservationSelector { return &r.Selectors }),
-		argumentOf("launch_time", textOf(parseTime), "Judge reservations as of this time, in RFC 3339, so that one which is `scheduled` to begin by then counts. "+
-			"Once it has passed, it means now. Default: now.", func(r r) *time.Time { return &r.LaunchTime }),
-		argumentOf("min_reservation_life", textOf(durationUpTo(longestLife)), "A reservation that ends sooner than this after the launch, such as `7d`, is unusable. "+
-			"Default: any that has not ended is usable.", func(r r) *time.Duration { return &r.MinLife }),
+		argumentOf("launch_time", textOf(parseTime), "Judge reservations as of this time, in RFC 3339, so that one which begins by then counts. "+
+			"Default, and once it has passed: now.", func(r r) *time.Time { return &r.LaunchTime }),
+		argumentOf("min_reservation_life", textOf(durationUpTo(longestLife)), "Choose no reservation that ends sooner than this after the launch, such as `7d`. "+
+			"One that a kept object uses only warns. Default: no minimum.", func(r r) *time.Duration { return &r.MinLife }),
 	}
 }
 

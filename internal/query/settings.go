@@ -36,17 +36,17 @@ func SettingsArguments() Arguments[Settings] {
 	type s = *Settings
 	return Arguments[Settings]{
 		arguments: append(partOf(awsArguments(), func(s s) *Connection { return &s.Connection }),
-			argumentOf("allowed_account_ids", nonEmptyList(textOf(parseAccountID)), "Accounts that may be read; credentials of any other are an error. Default: any.",
+			argumentOf("allowed_account_ids", nonEmptyList(textOf(parseAccountID)), "Reading any other account is an error. Default: any.",
 				func(s s) *[]string { return &s.AllowedAccountIDs }),
-			argumentOf("offline", trueOrFalse, "Answer from the snapshot, with no network and no credentials. Whatever needs the account is an error. Default: false.",
+			argumentOf("offline", trueOrFalse, "Answer from recorded data, with no network or credentials. Whatever needs the account is an error. Default: false.",
 				func(s s) *bool { return &s.Offline }),
-			argumentOf("snapshot_file", pathSetting, "Path of a file from `ec2capacity snapshot`, for `offline` and `on_demand_prices = \"snapshot\"`. "+
+			argumentOf("snapshot_file", pathSetting, "A file from `ec2capacity snapshot`, for `offline` and `on_demand_prices = \"snapshot\"`. "+
 				"Default: the built-in catalog, which has no spot prices and knows zones by ID only.",
 				func(s s) *string { return &s.SnapshotFile }),
 			argumentOf("on_demand_prices", textOrEmpty(PriceSources.Parse),
 				"Where on-demand prices come from: `api` or `snapshot`. Default: `api`, or `snapshot` where the partition has no Pricing API.",
 				func(s s) *PriceSource { return &s.OnDemandPrices }),
-			argumentOf("read_timeout", textOrEmpty(durationUpTo(24*time.Hour)), "Bound on one read, retries included, such as `30s`. Default: `2m`.",
+			argumentOf("read_timeout", textOrEmpty(durationUpTo(24*time.Hour)), "Time limit for one read, retries included, such as `30s`. Default: `2m`.",
 				func(s s) *time.Duration { return &s.ReadTimeout }),
 		),
 		check: func(b block, s s) {

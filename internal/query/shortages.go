@@ -22,8 +22,8 @@ func ShortagesArguments() Arguments[ShortageSources] {
 	type s = *ShortageSources
 	return Arguments[ShortageSources]{
 		arguments: []argument[ShortageSources]{
-			argumentOf("autoscaling_group_names", nonEmptyList(exactText(parseName)), "Read the scaling activities of these groups. In a name, `*` stands for any text, but `web-*` means only the groups made from that `name_prefix`, if there are any. "+
-				"A group that does not exist yet has no shortages. Default: none.", func(s s) *[]string { return &s.AutoScalingGroupNames }),
+			argumentOf("autoscaling_group_names", nonEmptyList(exactText(parseName)), "Read the scaling activities of these groups. `*` matches any text, but `web-*` means only the groups made from that `name_prefix`, if any are. "+
+				"A missing group has no shortages. Default: none.", func(s s) *[]string { return &s.AutoScalingGroupNames }),
 			argumentOf("fleet_ids", nonEmptyList(textOf(parseFleetID)), "Read the errors of these EC2 Fleets. Default: none.", func(s s) *[]string { return &s.FleetIDs }),
 			argumentOf("spot_requests", trueOrFalse, "Read the statuses of the account's spot requests. Default: false.", func(s s) *bool { return &s.SpotRequests }),
 			argumentOf("cloudtrail", trueOrFalse, "Read `RunInstances` and `CreateFleet` events, of the last 24 hours at most. This is slow, and lags by minutes. Default: false.",

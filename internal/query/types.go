@@ -104,15 +104,15 @@ func typeArguments() []argument[Types] {
 		under(placePurpose,
 			argumentOf("availability_zones", zoneList, "The zones to launch in, by name or ID. A Local Zone counts only if it is named here, or holds a subnet given by ID or tags. "+
 				"Default: those of the kept object, else the region's ordinary zones.", func(c c) *[]string { return &c.Place.Zones }),
-			argumentOf("subnet_ids", nonEmptyList(textOf(parseSubnetID)), "The subnets to launch in. A subnet must also satisfy `availability_zones`, `subnet_tags` and `vpc_id`, where those are set. Default: none.",
+			argumentOf("subnet_ids", nonEmptyList(textOf(parseSubnetID)), "The subnets to launch in. Zones, `subnet_tags` and `vpc_id` narrow them further. Default: none.",
 				func(c c) *[]string { return &c.Place.SubnetIDs }),
 			argumentOf("subnet_tags", tagsToMatch, "Only subnets with all of these tags. The value `*` asks only for the key. Default: none.",
 				func(c c) *map[string]string { return &c.Place.SubnetTags }),
 			argumentOf("vpc_id", textOf(parseVPCID), "Only subnets of this VPC. Default: none.", func(c c) *string { return &c.Place.VPCID }),
-			argumentOf("zone_match", textOf(ZoneMatches.Parse), "`all`: a type must be available in every one of those zones. `any`: one zone is enough. "+
-				"Default: `all` when zones or subnets are given or deployed, `reserved` is not requested and `keep` names no instance; else `any`.", func(c c) *ZoneMatch { return &c.ZoneMatch })),
+			argumentOf("zone_match", textOf(ZoneMatches.Parse), "Whether a type must be available in `all` of those zones, or in `any`. "+
+				"Default: `all` if zones or subnets are given or deployed, except for reservations and a kept instance; else `any`.", func(c c) *ZoneMatch { return &c.ZoneMatch })),
 		under(listPurpose,
-			argumentOf("explain", optionalList(typeName), "Names of types. `explanations` then says why each was chosen or not. Default: none.",
+			argumentOf("explain", optionalList(typeName), "Types for which `explanations` says why each was chosen or not. Default: none.",
 				func(c c) *[]string { return &c.Explain })),
 		kubernetesArguments(),
 	)
@@ -125,7 +125,7 @@ func filterArguments() []argument[Types] {
 			return under(cmp.Or(f.Purpose, hardwarePurpose), filterArgument(f))
 		}),
 		under(hardwarePurpose, cpuPerformanceArgument()),
-		under(sizePurpose, argumentOf("like", typeName, "Only stand-ins for this type, of the same shape: equal vCPUs, up to 10% more memory, and no worse in accelerators, "+
+		under(sizePurpose, argumentOf("like", typeName, "Only types that can stand in for this one: the same architecture and vCPUs, up to 10% more memory, and no worse in accelerators, "+
 			"local disk, CPU performance or bandwidth. An argument on one of those points replaces it. Default: none.", func(c *Types) *string { return &c.Like })))
 }
 
@@ -210,6 +210,6 @@ func cpuPerformanceArgument() argument[Types] {
 		}
 		return family, figure, err
 	})
-	return argumentWith("cpu_performance_by_family", figures, "Your own figures for work per vCPU, where `m5` is 1, such as `{ m7a = 2.9 }`. Each replaces the built-in figure "+
-		"of that family, which comes from one integer benchmark. Default: none.", func(c *Types, own map[string]decimal.Decimal) { c.CPUPerformance = own })
+	return argumentWith("cpu_performance_by_family", figures, "Your own figures for work per vCPU, where `m5` is 1, such as `{ m7a = 2.9 }`. "+
+		"They replace the built-in ones, which come from one integer benchmark. Default: none.", func(c *Types, own map[string]decimal.Decimal) { c.CPUPerformance = own })
 }

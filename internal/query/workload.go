@@ -25,12 +25,12 @@ func workloadArguments() []argument[node.Workload] {
 		})
 	}
 	return []argument[node.Workload]{
-		argumentOf("pod", pods(true), "Pods of one shape. A type must fit every shape, and `ec2capacity_offerings` ranks types by the cost of the whole nodes that hold them all. "+
-			"It conflicts with `capacity_unit` and `target_capacity`. A block that names nothing is ignored.", func(w w) *[]node.Pod { return &w.Pods }),
-		argumentOf("daemonset", pods(false), "Pods that run on every node, each taking a pod slot. `count = 0` means none. "+
+		argumentOf("pod", pods(true), "Pods of one shape. A type must fit every shape, and `ec2capacity_offerings` ranks it by the cost of the whole nodes that hold them all. "+
+			"It conflicts with `capacity_unit` and `target_capacity`. Ignored if it names nothing.", func(w w) *[]node.Pod { return &w.Pods }),
+		argumentOf("daemonset", pods(false), "Pods that run on every node. "+
 			"Default: with a `pod` block on Linux, `aws-node` and `kube-proxy`, which request 150m together.", func(w w) *[]node.Pod { return &w.DaemonSets }),
-		argumentOf("min_nodes", wholeFrom[int64](1), "Fewest nodes to have, with a `pod` block. Default: one for each zone given, and at least 2, but no more than there are pods.", func(w w) *int64 { return &w.MinNodes }),
-		argumentOf("headroom_percent", orZero(percentage), "Share of each node's allocatable CPU and memory that the `pod` blocks leave free; under 100. Default: 0.",
+		argumentOf("min_nodes", wholeFrom[int64](1), "Fewest nodes, with a `pod` block. Default: one per zone given and at least 2, but no more than the pods.", func(w w) *int64 { return &w.MinNodes }),
+		argumentOf("headroom_percent", orZero(percentage), "Share of each node's allocatable CPU and memory to leave free; under 100. Default: 0.",
 			func(w w) *decimal.Decimal { return &w.HeadroomPercent }),
 	}
 }
@@ -39,14 +39,14 @@ func podArguments(withResources bool) Arguments[podBlock] {
 	type p = *podBlock
 	bytes := textOf(node.ParseRequestedBytes)
 	arguments := []argument[podBlock]{
-		argumentOf("cpu", textOf(node.ParseQuantity), "Each one's CPU request, such as `2` or `500m`. Default: none.", func(p p) *resource.Quantity { return &p.CPU }),
-		argumentOf("memory", bytes, "Each one's memory request, such as `6Gi`. Default: none.", func(p p) *resource.Quantity { return &p.Memory }),
-		argumentOf("ephemeral_storage", bytes, "Each one's storage request, such as `10Gi`. Default: none.", func(p p) *resource.Quantity { return &p.EphemeralStorage }),
-		argumentOf("count", wholeFrom[int64](0), "How many there are. 0 switches the block off. Default: 1.", func(p p) *int64 { return &p.Count }),
+		argumentOf("cpu", textOf(node.ParseQuantity), "The CPU request, such as `2` or `500m`. Default: none.", func(p p) *resource.Quantity { return &p.CPU }),
+		argumentOf("memory", bytes, "The memory request, such as `6Gi`. Default: none.", func(p p) *resource.Quantity { return &p.Memory }),
+		argumentOf("ephemeral_storage", bytes, "The storage request, such as `10Gi`. Default: none.", func(p p) *resource.Quantity { return &p.EphemeralStorage }),
+		argumentOf("count", wholeFrom[int64](0), "How many; 0 for none. Default: 1.", func(p p) *int64 { return &p.Count }),
 	}
 	if withResources {
 		arguments = append(arguments, argumentWith("resources", entriesOf(anyString, node.ParseExtended),
-			"Each one's other requests, such as `{ \"nvidia.com/gpu\" = 1 }`. Asking for an accelerator brings in the accelerated types. Huge pages count as memory. Default: none.",
+			"Other requests, such as `{ \"nvidia.com/gpu\" = 1 }`. Huge pages count as memory. Default: none.",
 			func(p p, resources map[string]resource.Quantity) { p.Extended = resources }))
 	}
 	return Arguments[podBlock]{arguments, func(b block, p p) {

@@ -17,8 +17,8 @@ import (
 func CapacityBlocks() *Question[query.Blocks, *engine.BlocksAnswer] {
 	return &Question[query.Blocks, *engine.BlocksAnswer]{
 		Name: "capacity_blocks",
-		Description: "Searches regions for Capacity Blocks of the instance types that pass some filters, and ranks them by price per accelerator and hour. " +
-			"It buys nothing. The answer changes from one search to the next, so do not feed it to resources.",
+		Description: "Finds Capacity Blocks for sale, and buys nothing. " +
+			"The answer changes with each search, so do not feed it to resources.",
 		AcrossRegions: true,
 		Arguments:     query.BlocksArguments(),
 		results:       capacityBlocksResults(),
@@ -33,14 +33,14 @@ func capacityBlocksResults() []field[*engine.BlocksAnswer] {
 	type answer = *engine.BlocksAnswer
 	type row = rank.Block
 	offering := objectOf(
-		fieldOf("offering_id", text, "The ID to buy it with. It can change with every search, so never give it to a resource.", func(b row) string { return b.ID }),
+		fieldOf("offering_id", text, "The ID to buy it with. Never give it to a resource, which would buy again when it changes.", func(b row) string { return b.ID }),
 		fieldOf("region", text, "The region.", func(b row) string { return b.Region }),
 		fieldOf("availability_zone", text, "The zone's name in this account.", func(b row) string { return b.ZoneName }),
 		fieldOf("instance_type", text, "The type.", func(b row) string { return b.InstanceType }),
 		fieldOf("instance_count", integer, "How many instances it holds.", func(b row) int64 { return b.InstanceCount }),
-		fieldOf("start_date", timestamp, "When it starts, in RFC 3339.", func(b row) time.Time { return b.Start }),
+		fieldOf("start_date", timestamp, "When it starts.", func(b row) time.Time { return b.Start }),
 		fieldOf("end_date", timestamp, "When it ends. AWS starts to terminate its instances 30 minutes earlier.", func(b row) time.Time { return b.End }),
-		fieldOf("upfront_fee", number, "The price of all of the instances for the whole term. A paid operating system is billed on top.",
+		fieldOf("upfront_fee", number, "The price of the whole Block. A paid operating system is billed on top.",
 			func(b row) decimal.NullDecimal { return decimal.NewNullDecimal(b.UpfrontFee) }),
 		fieldOf("price_per_instance_hour", number, "The fee for one instance and hour, over the Block's real length, to six places.",
 			func(b row) decimal.NullDecimal { return b.PerInstanceHour }),
@@ -51,7 +51,7 @@ func capacityBlocksResults() []field[*engine.BlocksAnswer] {
 			"An empty list means that none is for sale only if `unknown` is empty too.", func(a answer) []row { return a.Blocks }),
 		fieldOf("unknown", textMap, "Why something could not be searched. A key is a region, or a region and a type such as `us-east-1/p5.48xlarge`.",
 			wording.UnknownBlocks),
-		fieldOf("currency", text, "The currency of every price, such as `USD`. Null if nothing that was read says.", func(a answer) string { return a.Currency }),
-		fieldOf("summary", text, "A small text table of the result, for `terraform output`. It is not for parsing.", wording.BlocksSummary),
+		fieldOf("currency", text, "Such as `USD`. Null if unknown.", func(a answer) string { return a.Currency }),
+		fieldOf("summary", text, "A table for people, not for parsing.", wording.BlocksSummary),
 	}
 }

@@ -11,7 +11,7 @@ import (
 func InstanceTypes() *Question[query.Types, *choose.TypeList] {
 	return &Question[query.Types, *choose.TypeList]{
 		Name:        "instance_types",
-		Description: "Lists the instance types that pass some filters and are offered in some zones. It reads no prices, and may find nothing.",
+		Description: "Lists the instance types that pass your filters. Finding none is not an error.",
 		Arguments:   query.TypesArguments(),
 		results:     typeListResults("sorted by name"),
 		ask:         engine.InstanceTypes,

@@ -9,7 +9,7 @@ var (
 		fieldOf("capacity", resourceMap, "Its resources, as Kubernetes quantities such as `7577Mi`. Memory is an estimate unless observed.",
 			func(n node.Node) node.Resources { return n.Capacity }),
 		fieldOf("allocatable", resourceMap, "What pods can use of them.", func(n node.Node) node.Resources { return n.Allocatable }),
-		fieldOf("labels", textMap, "Its well-known labels, Karpenter's among them.", func(n node.Node) map[string]string { return n.Labels }),
+		fieldOf("labels", textMap, "Its well-known labels. Karpenter's own are only in `details`.", func(n node.Node) map[string]string { return n.Labels }),
 	}
 )
 
@@ -21,7 +21,7 @@ type groupNode struct {
 
 func groupNodeField[T any](whenNull string, get func(T) (*node.Node, string)) field[T] {
 	fields := append(within(nodeFields, func(g groupNode) node.Node { return g.Node }),
-		fieldOf("eks_ami_type", text, "The node group's `ami_type`. Null when no single one can be told to run every type.", func(g groupNode) string { return g.eksAMIType }))
+		fieldOf("eks_ami_type", text, "The node group's `ami_type`. Null unless one is known to run every type.", func(g groupNode) string { return g.eksAMIType }))
 	return fieldOf("node", orNull(objectOf(fields...)),
 		"The group as one node: the least of each resource, and the labels that all types share. Null "+whenNull+".",
 		func(answer T) *groupNode {

@@ -10,7 +10,7 @@ import (
 func Offerings() *Question[query.Offerings, *engine.OfferingsAnswer] {
 	return &Question[query.Offerings, *engine.OfferingsAnswer]{
 		Name:        "offerings",
-		Description: "Finds the instance types that meet your requirements, ranks them by price, and can keep the deployed choice while prices move.",
+		Description: "Chooses the cheapest instance types that meet your requirements, or keeps those that are deployed.",
 		Arguments:   query.OfferingsArguments(),
 		results:     offeringsResults(),
 		ask:         engine.Offerings,

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	zoneNameDoc = "The zone's name in this account. Null with the built-in catalog, which knows only IDs."
-	weightDoc   = "Its units, rounded down, or its weight in an adopted group. Null when instances are not weighted."
+	zoneNameDoc = "The zone's name. Null with the built-in catalog."
+	weightDoc   = "Its weight. Null when instances are not weighted."
 )
 
 func offeringsResults() []field[*engine.OfferingsAnswer] {
@@ -25,46 +25,44 @@ func offeringsResults() []field[*engine.OfferingsAnswer] {
 	selected := orNull(offer)
 	selected.fieldDocs = ""
 	return slices.Concat(within(typeListResults("best first"), func(a answer) *choose.TypeList { return &a.TypeList }), []field[answer]{
-		fieldOf("offerings", listOf(via(offer, lo.FromPtr[rank.Offering])), "The available offerings of the chosen types, cheapest first. Available never means in stock.",
+		fieldOf("offerings", listOf(via(offer, lo.FromPtr[rank.Offering])), "The available offerings of the chosen types, cheapest first. Available does not mean in stock.",
 			func(a answer) []*rank.Offering { return a.Offerings }),
-		fieldOf("selected", selected, "The one offering to launch: the best that can hold the whole target, unless `keep` holds another. "+
-			"It has the fields of `offerings`. Null if there is none and `min_instance_types` is 0.",
+		fieldOf("selected", selected, "The one offering to launch, with the fields of `offerings`: the kept one, else the best that can hold the whole target. "+
+			"Null if there is none.",
 			func(a answer) *rank.Offering { return a.Selected }),
 		fieldOf("overrides", listOf(overrideShape()), "The `override` blocks of an Auto Scaling group, in the order of `instance_types`.",
 			func(a answer) []choose.ChosenType { return a.Types }),
 		fieldOf("fleet_overrides", listOf(fleetOverrideShape()), "The `override` blocks of an EC2 Fleet: one for each type and zone, by type and then zone ID.",
 			func(a answer) []choose.FleetOverride { return a.FleetOverrides }),
-		fieldOf("usable_availability_zones", orNull(texts), "Names of the zones where every chosen type is available, sorted. Null with the built-in catalog.", usableZoneNames),
+		fieldOf("usable_availability_zones", orNull(texts), "The zones where every chosen type is available, sorted. Null with the built-in catalog.", usableZoneNames),
 		fieldOf("usable_availability_zone_ids", texts, "IDs of the same zones, sorted.", func(a answer) []string {
 			return lo.Map(a.UsableZones, func(z capacity.Zone, _ int) string { return z.ID })
 		}),
-		fieldOf("usable_subnet_ids", texts, "The given subnets where every chosen type is available, sorted. Without any, those of the kept object, or none.",
+		fieldOf("usable_subnet_ids", texts, "The given or deployed subnets where every chosen type is available, sorted.",
 			func(a answer) []string { return a.UsableSubnetIDs }),
-		fieldOf("allocation", listOf(shareShape()), "The target spread over offerings: reservations first, never past their free count, and the rest where it costs least. "+
-			"All of it is in `selected` when `keep` names a launch template or an instance, unless its reservation is too small. Empty if the target cannot be covered.",
+		fieldOf("allocation", listOf(shareShape()), "Where to launch the target: free reservations first, then wherever costs least. "+
+			"For a kept launch template or instance, all in `selected`, unless its reservation is too small. Empty if the target cannot be covered.",
 			func(a answer) []choose.Share { return a.Allocation }),
-		fieldOf("cost_per_hour", number, "What `allocation` costs per hour, at effective prices. Null if it is empty or unpriced.",
+		fieldOf("cost_per_hour", number, "What `allocation` costs, after discounts. Null if it is empty or unpriced.",
 			func(a answer) decimal.NullDecimal { return a.CostPerHour }),
-		fieldOf("spread_cost_per_hour", number, "What the target costs per hour if it is spread evenly over the listed types and their zones. "+
-			"With a target, `cost_per_hour` is what the cheapest offering costs, and this is nearer to what a group will. "+
-			"Both take the cheapest requested capacity type, whatever share of on-demand a group has. "+
-			"The two are equal when `keep` names a launch template or an instance. Null if nothing is available.",
+		fieldOf("spread_cost_per_hour", number, "What the target costs if spread evenly over the types and their zones, which is nearer to what a group pays. "+
+			"Like `cost_per_hour`, it takes the cheapest requested capacity type, and equals it for a kept launch template or instance. Null if nothing is available.",
 			func(a answer) decimal.NullDecimal { return a.SpreadCostPerHour }),
-		fieldOf("spot_interruption_percent", orNull(mapOf(nonZero)), "For each chosen type, the upper end of its Spot Advisor band of monthly interruptions: 5, 10, 15, 20 or 100, or null without data. "+
-			"Null unless spot is requested with `spot_premium_percent` or `max_spot_interruption_percent`.",
+		fieldOf("spot_interruption_percent", orNull(mapOf(nonZero)), "The upper end of each type's band of monthly interruptions, or null without data. "+
+			"Null unless `spot_premium_percent` or `max_spot_interruption_percent` is set for spot.",
 			func(a answer) *map[string]int64 {
 				return lo.Ternary(a.InterruptionPercent == nil, nil, &a.InterruptionPercent)
 			}),
-		fieldOf("currency", text, "The currency of every price, such as `USD` or `CNY`. Null if nothing that was read says.", func(a answer) string { return a.Currency }),
-		fieldOf("on_demand_price_source", text, "Where on-demand prices come from: `api` or `snapshot`.", func(a answer) string { return string(a.PriceSource) }),
-		fieldOf("snapshot_date", text, "The day on which the oldest prices in use were recorded, as `2026-07-06`. Null when no snapshot was used.", wording.SnapshotDate),
-		fieldOf("summary", text, "A small text table of the result, for `terraform output` or a pull request. It changes with prices, and is not for parsing.", wording.Summary),
+		fieldOf("currency", text, "Such as `USD`. Null if unknown.", func(a answer) string { return a.Currency }),
+		fieldOf("on_demand_price_source", text, "`api` or `snapshot`.", func(a answer) string { return string(a.PriceSource) }),
+		fieldOf("snapshot_date", text, "When the oldest prices in use were recorded, as `2026-07-06`. Null without a snapshot.", wording.SnapshotDate),
+		fieldOf("summary", text, "A table for people, not for parsing. It changes with prices.", wording.Summary),
 		fieldOf("keep_status", text, "`new` (nothing is deployed), `kept` (types, order, weights, capacity type and AMI type all stay), `repaired` or `switched`. Null without `keep`.", func(a answer) string { return string(a.Held.Status) }),
-		fieldOf("potential_savings_percent", number, "By how much a fresh choice undercuts the held one, rounded down to two places. "+
-			"It is 0 if the saving would leave a commitment. Null without a held choice, if it is unpriced or could not be checked, or if fewer types are available than are held.",
+		fieldOf("potential_savings_percent", number, "What a switch to stand-ins would save, rounded down to two places; 0 if it would leave a commitment. "+
+			"Null if nothing is deployed, it is unpriced or unchecked, or too few stand-ins are available.",
 			func(a answer) decimal.NullDecimal { return a.Held.SavingsPercent }),
-		fieldOf("deployed_cost_per_hour", number, "What the kept object costs per hour as it is: at its present size and its own split of on-demand and spot, after discounts. "+
-			"On-demand instances count as the first type, and spot ones as spread evenly over the types and zones. Null for a launch template or a bare list, which have no size, and if it is unpriced.",
+		fieldOf("deployed_cost_per_hour", number, "What the kept object costs at its present size and split of on-demand and spot, after discounts. "+
+			"On-demand instances count as the first type, and spot ones as spread evenly. Null for a launch template, a bare list, or without a price.",
 			func(a answer) decimal.NullDecimal { return a.Held.DeployedCost }),
 		fieldOf("deployed", orNull(deployedShape()), "What `keep` found. Null if it found nothing.", func(a answer) *capacity.Deployed { return a.Held.Deployed }),
 	}, within(sizingResults(), func(a answer) *choose.Result { return a.Result }))
@@ -72,7 +70,7 @@ func offeringsResults() []field[*engine.OfferingsAnswer] {
 
 func deployedShape() shape[capacity.Deployed] {
 	size := func(name, description string, get func(capacity.GroupSize) int64) field[capacity.Deployed] {
-		return fieldOf(name, orNull(via(integer, get)), description+" Null unless it is a group.", func(d capacity.Deployed) *capacity.GroupSize { return d.Size })
+		return fieldOf(name, orNull(via(integer, get)), description+" Groups only.", func(d capacity.Deployed) *capacity.GroupSize { return d.Size })
 	}
 	return objectOf(
 		fieldOf("name", text, "The object's whole name. Null for `keep.instance_types`.", func(d capacity.Deployed) string { return d.Name }),
@@ -106,15 +104,15 @@ func offerShape() shape[rank.Offering] {
 	return objectOf(append(within(poolFields, func(o offer) capacity.Offering { return o.Offering }),
 		fieldOf("architecture", text, "The type's architecture.", func(o offer) string { return string(o.InstanceType.Architecture()) }),
 		fieldOf("availability_zone_id", text, "The zone's ID.", func(o offer) string { return o.Zone.ID }),
-		fieldOf("subnet_id", text, "The zone's lowest usable subnet ID. Null if no subnets were given or deployed.", func(o offer) string { return o.SubnetID }),
-		fieldOf("price_per_hour", number, "List price of one instance. In a reservation it is the on-demand price, if those were read. "+
-			"Null for a Capacity Block, and for a held offering that has lost its price.", func(o offer) decimal.NullDecimal { return o.Price }),
+		fieldOf("subnet_id", text, "The zone's lowest usable subnet ID. Null without subnets.", func(o offer) string { return o.SubnetID }),
+		fieldOf("price_per_hour", number, "List price of one instance; in a reservation, the on-demand price if that was read. "+
+			"Null for a Capacity Block, or a kept offering that has lost its price.", func(o offer) decimal.NullDecimal { return o.Price }),
 		fieldOf("effective_price_per_hour", number, "The price after discounts; 0 in a reservation, which is already paid for.",
 			func(o offer) decimal.NullDecimal { return o.EffectivePrice }),
-		fieldOf("price_per_unit", number, "The effective price of one `capacity_unit`, per hour.", func(o offer) decimal.NullDecimal { return o.PricePerUnit() }),
-		fieldOf("available_instance_count", orNull(integer), "The reservation's free count, plus the instances in it of the object that `keep` names. Null unless reserved.",
+		fieldOf("price_per_unit", number, "The same for one `capacity_unit`.", func(o offer) decimal.NullDecimal { return o.PricePerUnit() }),
+		fieldOf("available_instance_count", orNull(integer), "The reservation's free instances, plus the kept object's own. Null unless reserved.",
 			func(o offer) *int64 { return lo.Ternary(o.Reservation == nil, nil, &o.Room) }),
-		fieldOf("end_date", timestamp, "When the reservation ends, in RFC 3339. Null if it does not, or unless reserved.",
+		fieldOf("end_date", timestamp, "When the reservation ends, if it does.",
 			func(o offer) time.Time { return lo.FromPtr(o.Reservation).End }),
 		fieldOf("market_type", text, "A launch template's `market_type`: `spot`, `capacity-block` or `interruptible-capacity-reservation`. Null when it needs none.",
 			func(o offer) string { return o.MarketType() }),
@@ -133,7 +131,7 @@ func fleetOverrideShape() shape[choose.FleetOverride] {
 	type override = choose.FleetOverride
 	return objectOf(append(within(overrideFields, func(o override) choose.ChosenType { return o.ChosenType }),
 		fieldOf("availability_zone", text, zoneNameDoc, func(o override) string { return o.Zone.Name }),
-		fieldOf("subnet_id", text, "The zone's lowest usable subnet ID. Null if no subnets were given.", func(o override) string { return o.SubnetID }),
+		fieldOf("subnet_id", text, "The zone's lowest usable subnet ID. Null without subnets.", func(o override) string { return o.SubnetID }),
 		fieldOf("priority", integer, "The type's position in `instance_types`, from 1.", func(o override) int64 { return o.Priority }),
 	)...)
 }
@@ -157,7 +155,7 @@ func sizingResults() []field[*choose.Result] {
 			func(t chosen) decimal.NullDecimal { return t.Cost(t.Price()) }),
 	)
 	return []field[*choose.Result]{
-		fieldOf("node_count", nonZero, "Enough nodes for the `pod` blocks, whichever listed type launches. Null without such a block.", func(r *choose.Result) int64 { return r.NodeCount }),
+		fieldOf("node_count", nonZero, "Enough nodes for the `pod` blocks, on any mix of the chosen types. Null without pods.", func(r *choose.Result) int64 { return r.NodeCount }),
 		fieldOf("sizing", mapOf(sizing), "How the pods sit on each chosen type, by name. Empty without a `pod` block.", func(r *choose.Result) map[string]chosen {
 			return lo.KeyBy(lo.Filter(r.Types, func(t chosen, _ int) bool { return t.Packing != nil }), func(t chosen) string { return t.Name })
 		}),

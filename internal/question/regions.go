@@ -16,8 +16,8 @@ import (
 func Regions() *Question[query.Regions, *engine.RegionsAnswer] {
 	return &Question[query.Regions, *engine.RegionsAnswer]{
 		Name: "regions",
-		Description: "Ranks regions by their cheapest offering of the instance types that pass some filters. " +
-			"The answer moves with prices and cannot be held, so do not feed it to resources.",
+		Description: "Ranks regions by their cheapest offering that passes your filters. " +
+			"The answer moves with prices, so do not feed it to resources.",
 		AcrossRegions: true,
 		Arguments:     query.RegionsArguments(),
 		results:       regionsResults(),
@@ -42,11 +42,11 @@ func regionsResults() []field[*engine.RegionsAnswer] {
 		fieldOf("cost_per_hour", number, "What the target costs, after discounts.", func(r row) decimal.NullDecimal { return r.CostPerHour }),
 	)
 	return []field[answer]{
-		fieldOf("ranking", listOf(best), "Each region's best offering, cheapest first. It is the one that `ec2capacity_offerings` selects there. Empty if nothing matches anywhere.",
+		fieldOf("ranking", listOf(best), "What `ec2capacity_offerings` selects in each region, cheapest first.",
 			func(a answer) []row { return a.Ranking }),
-		fieldOf("rejected_regions", textMap, "Why each other region is not ranked: nothing matches there, it is not enabled, or it was skipped as unreadable. "+
-			"Those that `regions` and `excluded_regions` leave out are not listed.", wording.RejectedRegions),
-		fieldOf("currency", text, "The currency of every price, such as `USD` or `CNY`. Null if nothing that was read says.", func(a answer) string { return a.Currency }),
-		fieldOf("summary", text, "A small text table of the result, for `terraform output`. It is not for parsing.", wording.RegionsSummary),
+		fieldOf("rejected_regions", textMap, "Why each other region that you asked for is not ranked: "+
+			"nothing matches, it is not enabled, or it is unreadable.", wording.RejectedRegions),
+		fieldOf("currency", text, "Such as `USD`. Null if unknown.", func(a answer) string { return a.Currency }),
+		fieldOf("summary", text, "A table for people, not for parsing.", wording.RegionsSummary),
 	}
 }

@@ -27,13 +27,13 @@ func typeListResults(order string) []field[*choose.TypeList] {
 		fieldOf("instance_types", texts, "Names of the chosen types, "+order+".", func(a answer) []string {
 			return lo.Map(a.Types, func(t choose.ChosenType, _ int) string { return t.Name })
 		}),
-		fieldOf("details", mapOf(detailsShape()), "Facts about each chosen type, by name. A fact that EC2 does not give is null.", func(a answer) map[string]choose.ChosenType {
+		fieldOf("details", mapOf(detailsShape()), "Facts about each chosen type, by name. A fact is null where it is unknown or does not apply.", func(a answer) map[string]choose.ChosenType {
 			return lo.KeyBy(a.Types, func(t choose.ChosenType) string { return t.Name })
 		}),
 		cpuPerformanceField(),
 		fieldOf("rejected", listOf(rejection), "Every other type of the region, counted under the first argument that rejected it.",
 			func(a answer) []filter.FunnelRow { return a.Rejected }),
-		fieldOf("explanations", textMap, "Why each type in `explain` was chosen or not, in one sentence.", func(a answer) map[string]string { return a.Explanations }),
+		fieldOf("explanations", textMap, "Why each type in `explain` was chosen or not.", func(a answer) map[string]string { return a.Explanations }),
 		groupNodeField("without a `kubernetes` block, or without types", func(a answer) (*node.Node, string) { return a.Node, a.EKSAMIType }),
 	}
 }
@@ -62,10 +62,10 @@ func detailsShape() shape[choose.ChosenType] {
 		fieldOf("architecture", text, "One of "+capacity.Architectures.Markdown()+".", func(t chosen) string { return string(t.Architecture()) }),
 		fieldOf("cpu_manufacturer", text, "Such as `intel`.", func(t chosen) string { return t.CPUManufacturer }),
 		fieldOf("hypervisor", text, "`nitro` or `xen`; null on bare metal.", func(t chosen) string { return t.Hypervisor }),
-		fieldOf("local_storage_type", text, "`ssd` or `hdd`; null without instance storage.", func(t chosen) string { return t.LocalStorage.Type }),
-		fieldOf("accelerator_type", text, "One of "+capacity.AcceleratorTypes.Markdown()+"; null without accelerators.", func(t chosen) string { return string(accelerator(t).Type) }),
-		fieldOf("accelerator_manufacturer", text, "Such as `nvidia`; null without accelerators.", func(t chosen) string { return accelerator(t).Manufacturer }),
-		fieldOf("accelerator_name", text, "Such as `a10g`; null without accelerators.", func(t chosen) string { return accelerator(t).Name }),
+		fieldOf("local_storage_type", text, "`ssd` or `hdd`.", func(t chosen) string { return t.LocalStorage.Type }),
+		fieldOf("accelerator_type", text, "One of "+capacity.AcceleratorTypes.Markdown()+".", func(t chosen) string { return string(accelerator(t).Type) }),
+		fieldOf("accelerator_manufacturer", text, "Such as `nvidia`.", func(t chosen) string { return accelerator(t).Manufacturer }),
+		fieldOf("accelerator_name", text, "Such as `a10g`.", func(t chosen) string { return accelerator(t).Name }),
 		fieldOf("bare_metal", boolean, "Whether it is bare metal.", func(t chosen) bool { return t.BareMetal }),
 		fieldOf("burstable", boolean, "Whether it is burstable.", func(t chosen) bool { return t.Burstable }),
 		fieldOf("accelerated", boolean, "Whether it has an accelerator.", chosen.Accelerated),
@@ -78,7 +78,7 @@ func detailsShape() shape[choose.ChosenType] {
 }
 
 func cpuPerformanceField() field[*choose.TypeList] {
-	return fieldOf("cpu_performance", mapOf(number), "The work per vCPU of each chosen type, where the `m5` family is 1. Null for a family without a figure, such as a burstable one.",
+	return fieldOf("cpu_performance", mapOf(number), "The work per vCPU of each chosen type, where the `m5` family is 1. Null without a figure, as for burstable types.",
 		func(list *choose.TypeList) map[string]decimal.NullDecimal {
 			return lo.SliceToMap(list.Types, func(t choose.ChosenType) (string, decimal.NullDecimal) { return t.Name, t.CPUPerformance })
 		})
