@@ -178,7 +178,7 @@ func TestAccExamples_acrossRegions(t *testing.T) {
 	fake := awsfake.New(t)
 	fake.EnableOnly("eu-west-1", "us-east-1", "us-east-2", "us-west-2")
 	fake.Update("us-east-2", func(r *awsfake.Region) {
-		r.Scores[r.Zone("us-east-2b").ID] = 10
+		r.Scores["us-east-2"] = 10
 		r.Blocks.ForSale = []awsfake.Block{{InstanceType: "p5.48xlarge", Zone: "us-east-2a", Start: october(5, 11), Price: "32"}}
 	})
 	var config string
@@ -187,8 +187,8 @@ func TestAccExamples_acrossRegions(t *testing.T) {
 	}
 	run := acctest.New(t, acctest.Provider(fake)).Apply(config).Quiet()
 	acctest.Equal(t, "ranked regions", strings.Count(acctest.Output[string](run, "cheapest_regions"), "p5.48xlarge"), 3)
-	acctest.Equal(t, "the likeliest zone", acctest.Output[[]string](run, "likely_zones")[0], "us-east-2b")
-	acctest.Equal(t, "the fee", strings.Contains(acctest.Output[string](run, "blocks_for_sale"), "10752.00"), true)
+	acctest.Equal(t, "the likeliest region", acctest.Output[[]string](run, "likeliest_regions")[0], "us-east-2")
+	acctest.Equal(t, "the fee", strings.Contains(acctest.Output[string](run, "blocks_for_sale"), "5376.00"), true)
 }
 
 func TestAccCapacityBlocks_theManualSelectsABoughtBlock(t *testing.T) {

@@ -1,18 +1,8 @@
-# Graviton types with local SSDs and at least 4 GiB for each vCPU.
-data "ec2capacity_instance_types" "cache" {
-  architectures           = ["arm64"]
-  min_vcpus               = 2
-  max_vcpus               = 8
-  min_memory_gib_per_vcpu = 4
-  local_storage_types     = ["ssd"]
-
-  explain = ["c7gd.large"]
+data "ec2capacity_instance_types" "web" {
+  min_vcpus      = 4
+  min_memory_gib = 16
 }
 
-output "local_storage_gb" {
-  value = { for name, facts in data.ec2capacity_instance_types.cache.details : name => facts.local_storage_gb }
-}
-
-output "why_not" {
-  value = data.ec2capacity_instance_types.cache.explanations
+output "matching" {
+  value = data.ec2capacity_instance_types.web.instance_types
 }

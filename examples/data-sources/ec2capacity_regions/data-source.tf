@@ -1,8 +1,6 @@
 data "ec2capacity_regions" "training" {
   accelerator_names = ["h100"]
   min_gpus          = 8
-  capacity_types    = ["on-demand", "spot"]
-  regions           = ["us-*", "eu-*"]
 }
 
 output "cheapest_regions" {
