@@ -139,7 +139,7 @@ lint: $(GOLANGCI_LINT)
 	$(LOCAL) $(TERRAFORM) fmt -check -diff -recursive examples 2>&1
 
 # tfplugindocs is handed the schema, so that it downloads nothing. It looks the provider up by its short name.
-# The last step fills in each data source's arguments and results, which tfplugindocs cannot group.
+# The last step fills in the arguments and results, which tfplugindocs can neither group nor share between pages.
 DOCS := docs
 docs: build $(TFPLUGINDOCS)
 	$(LOCAL) $(TERRAFORM) -chdir=examples/quickstart providers schema -json > "$(BUILD)/qualified-schema.json"

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/samber/lo"
@@ -15,43 +15,71 @@ import (
 // indent is four spaces, which nest a list in every dialect of Markdown. Two do not.
 const indent = "    "
 
-// markdown lists a data source's arguments under their purposes, and then its results.
-func markdown(reference provider.Reference, purposes []string) string {
+// worthALink is the fewest words for which a reader is sent elsewhere. Fewer are repeated.
+const worthALink = 25
+
+// place is where a list stands: on a page, under a heading, and perhaps within a block or an object.
+type place struct{ page, heading, within string }
+
+// places holds where each entry was first described, by its whole text.
+type places map[string]place
+
+// markdown lists a page's arguments under their purposes, and then its results.
+func (described places) markdown(reference provider.Reference) string {
 	byPurpose := lo.GroupBy(reference.Arguments, func(a query.Declaration) string { return a.Purpose })
-	paragraphs := []string{"## Arguments", whatIsRequired(reference.Arguments)}
-	for _, purpose := range purposes {
-		if len(byPurpose[purpose]) == 0 {
+	paragraphs := []string{"## Arguments"}
+	for _, purpose := range query.Purposes {
+		if arguments := byPurpose[purpose]; len(arguments) > 0 {
+			here := place{page: reference.Name, heading: cmp.Or(purpose, "Arguments")}
+			paragraphs = append(paragraphs, lo.Ternary(purpose == "", "", "### "+purpose+"\n\n")+described.list(arguments, here, ""))
+		}
+	}
+	if len(reference.Results) > 0 {
+		paragraphs = append(paragraphs, "## Results", described.list(lo.Map(reference.Results, withFields), place{page: reference.Name, heading: "Results"}, ""))
+	}
+	return strings.Join(paragraphs, "\n\n")
+}
+
+// list gives each new entry a bullet, with its own parts below it. Those that were described before share a bullet that says where.
+func (described places) list(declarations []query.Declaration, here place, margin string) string {
+	all := entries(declarations)
+	earlier := lo.PickBy(lo.GroupBy(all, func(e entry) place { return described[e.text()] }), func(there place, shared []entry) bool {
+		return there != place{} && lo.SumBy(shared, func(e entry) int { return len(strings.Fields(e.text())) }) >= worthALink
+	})
+	var lines, links []string
+	for _, e := range all {
+		there := described[e.text()]
+		if shared, found := earlier[there]; found {
+			links = append(links, fmt.Sprintf("%s- %s: as in %s.", margin, quoted(lo.FlatMap(shared, func(e entry, _ int) []string { return e.names })), there.linkFrom(here)))
 			continue
 		}
-		if purpose != "" {
-			paragraphs = append(paragraphs, "### "+purpose)
-		}
-		paragraphs = append(paragraphs, list(byPurpose[purpose], ""))
-	}
-	return strings.Join(append(paragraphs, "## Results", list(reference.Results, "")), "\n\n")
-}
-
-func whatIsRequired(arguments []query.Declaration) string {
-	if slices.ContainsFunc(arguments, isOrHoldsRequired) {
-		return "An argument is optional unless it is marked as required. Null is the same as unset."
-	}
-	return "Every argument is optional. Null is the same as unset."
-}
-
-func isOrHoldsRequired(d query.Declaration) bool {
-	return d.Required || slices.ContainsFunc(d.Nested, isOrHoldsRequired)
-}
-
-// list gives each entry a bullet, with a block's own arguments below it.
-func list(declarations []query.Declaration, margin string) string {
-	var lines []string
-	for _, e := range entries(declarations) {
-		lines = append(lines, margin+e.bullet(margin))
+		described[e.text()] = cmp.Or(there, here)
+		lines = append(lines, margin+e.bullet())
 		if len(e.Nested) > 0 {
-			lines = append(lines, list(e.Nested, margin+indent))
+			lines = append(lines, described.list(e.Nested, place{here.page, here.heading, strings.TrimPrefix(here.within+"."+e.Name, ".")}, margin+indent))
 		}
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(append(lines, lo.Uniq(links)...), "\n")
+}
+
+var anchorOf = strings.NewReplacer(" ", "-", ",", "")
+
+func (p place) linkFrom(here place) string {
+	if p.page == here.page && p.within != "" {
+		return "`" + p.within + "`"
+	}
+	return fmt.Sprintf("[`%s`](%s.md#%s)", strings.TrimSuffix("ec2capacity_"+p.page+"."+p.within, "."), p.page, anchorOf.Replace(strings.ToLower(p.heading)))
+}
+
+// withFields takes an object's fields out of its description, which lists them two spaces deep for each level.
+func withFields(d query.Declaration, _ int) query.Declaration {
+	parts := strings.Split(d.Description, "\n  - `")
+	d.Description = parts[0]
+	for _, field := range parts[1:] {
+		name, description, _ := strings.Cut(strings.ReplaceAll(field, "\n  ", "\n"), "`: ")
+		d.Nested = append(d.Nested, withFields(query.Declaration{Name: name, Description: description}, 0))
+	}
+	return d
 }
 
 // entry is one declaration, or a minimum and its maximum.
@@ -67,7 +95,7 @@ func entries(declarations []query.Declaration) []entry {
 	for _, d := range declarations {
 		if last := len(joined) - 1; last >= 0 && isMaximumOf(d, joined[last].Declaration) {
 			joined[last].names = append(joined[last].names, d.Name)
-			joined[last].Description = "Minimum and maximum" + strings.TrimPrefix(d.Description, "Maximum")
+			joined[last].Description = "Bounds on the" + strings.TrimPrefix(d.Description, "Maximum")
 			continue
 		}
 		joined = append(joined, entry{d, []string{d.Name}})
@@ -81,12 +109,20 @@ func isMaximumOf(upper, lower query.Declaration) bool {
 	return named && described && upper.Name == "max_"+measure && upper.Description == "Maximum"+meaning
 }
 
-// fieldMargin matches the margin of an object's fields, which its description lists two spaces deep for each level.
-var fieldMargin = regexp.MustCompile(`\n(  )+`)
+// noEffect matches a default under which an argument does nothing. The index page says that once, for all of them.
+var noEffect = regexp.MustCompile(` Default: (none|false|all|any|any or none|either|no (bound|cap|limit|minimum)|every \w+)\.$`)
 
-func (e entry) bullet(margin string) string {
-	description := fieldMargin.ReplaceAllStringFunc(e.Description, func(fields string) string {
-		return "\n" + margin + strings.Repeat(indent, strings.Count(fields, "  "))
-	})
-	return fmt.Sprintf("- `%s` (%s%s) %s", strings.Join(e.names, "`, `"), e.Form, lo.Ternary(e.Required, ", required", ""), description)
+func (e entry) bullet() string {
+	form := ":" // A field's type is not known here.
+	if e.Form != "" {
+		form = fmt.Sprintf(" (%s%s%s)", e.Form, lo.Ternary(e.Required, ", required", ""), lo.Ternary(e.Sensitive, ", sensitive", ""))
+	}
+	return fmt.Sprintf("- %s%s %s", quoted(e.names), form, noEffect.ReplaceAllString(e.Description, ""))
 }
+
+// text is all that the manual would say of the entry.
+func (e entry) text() string {
+	return strings.Join(append([]string{e.bullet()}, lo.Map(entries(e.Nested), func(part entry, _ int) string { return part.text() })...), "\n")
+}
+
+func quoted(names []string) string { return "`" + strings.Join(names, "`, `") + "`" }
