@@ -71,6 +71,11 @@ func (m *marketRead) filterTypes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if len(q.Selectors) > 0 && resolve.PurchaseOf(q, m.found.addTo(facts)).Wants(capacity.Reserved) {
+		if facts.Reservations, err = m.region.Reservations(ctx, "capacity_types"); err != nil {
+			return err
+		}
+	}
 	if m.criteria, err = resolve.Offerings(q, m.found.addTo(facts)); err != nil {
 		return err
 	}

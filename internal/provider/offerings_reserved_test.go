@@ -102,7 +102,7 @@ func TestAccOfferingsReserved_errorsSayWhatIsInTheWay(t *testing.T) {
 	workspace, _ := accountWith(t, "m5.large p5.48xlarge", assortedReservations)
 	const reserved = "capacity_types = [\"reserved\"]\n"
 	workspace.Plan(accountBlocks("offerings", map[string]string{
-		"draining": reserved + accountBlock("reservation_selector", `id = "cr-7"`) + "min_gpus = 8",
+		"draining": reserved + accountBlock("reservation_selector", `id = "cr-7"`),
 		"filtered": reserved + accountBlock("reservation_selector", `id = "cr-1"`) + "min_vcpus = 4",
 		"target":   reserved + "target_capacity = 4",
 	})).

@@ -74,6 +74,7 @@ const (
 	FilterBurstable                = "burstable"
 	FilterAccelerated              = "accelerated"
 	FilterLegacy                   = "legacy"
+	FilterCPUManufacturers         = "cpu_manufacturers"
 	FilterCategories               = "categories"
 	FilterAcceleratorTypes         = "accelerator_types"
 	FilterAcceleratorManufacturers = "accelerator_manufacturers"
@@ -98,7 +99,7 @@ var Filters = slices.Concat([]Filter{
 		Reason:      func(Setting) string { return "listed" },
 	},
 	anyOf(FilterArchitectures, "architecture", capacity.Architectures.Untyped(),
-		"Default: that of the image, of `like` or of what is deployed, else `x86_64`.",
+		"Default: that of the image, of `like` or of what is deployed, else `x86_64`. Arguments that only Arm types meet, such as `cpu_manufacturers = [\"aws\"]`, make it `arm64`.",
 		func(t *capacity.InstanceType) []string { return capacity.Strings(t.Architectures) }),
 	class(FilterBareMetal, "bare metal", "Bare metal types, Macs among them.", func(t *capacity.InstanceType) bool { return t.BareMetal }),
 	class(FilterBurstable, "burstable", "Burstable (T) types.", func(t *capacity.InstanceType) bool { return t.Burstable }),
@@ -110,7 +111,7 @@ var Filters = slices.Concat([]Filter{
 		"That is the name's leading letters, such as `c`, `m` or `inf`. Default: any.",
 		func(t *capacity.InstanceType) []string { return []string{t.Category} }),
 }, lo.FlatMap(Measures, bounds), cpuPerformanceBounds(), []Filter{
-	anyOf("cpu_manufacturers", "CPU manufacturer", capacity.Vocabulary[string]{Aliases: amazon},
+	anyOf(FilterCPUManufacturers, "CPU manufacturer", capacity.Vocabulary[string]{Aliases: amazon},
 		"Such as `intel`, `amd`, `aws` or `apple`. Default: any.",
 		func(t *capacity.InstanceType) []string { return []string{t.CPUManufacturer} }),
 	anyOf("hypervisors", "hypervisor", capacity.Vocabulary[string]{Words: []string{"nitro", "xen"}},

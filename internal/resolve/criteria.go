@@ -60,6 +60,8 @@ type Facts struct {
 	Deployed *capacity.Deployed
 	// Reservation is the one that Deployed targets, if it was read.
 	Reservation *capacity.Reservation
+	// Reservations is the account's, and is needed only when a selector gives an ID.
+	Reservations []*capacity.Reservation
 }
 
 // adopted is the one place that looks at adopt. It returns an empty record if nothing is adopted.

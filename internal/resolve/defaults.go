@@ -21,11 +21,13 @@ type intent struct {
 	deployed []*capacity.InstanceType
 	// models are the types that others must stand in for: that of like, or else the deployed ones.
 	models []*capacity.InstanceType
+	// reserved are the types of the reservations that selectors give by ID.
+	reserved []*capacity.InstanceType
 }
 
 func intentOf(q *query.Offerings, facts Facts) intent {
 	like, deployed := facts.Catalog.Type(q.Like), facts.adopted(q).TypesIn(facts.Catalog)
-	return intent{q, facts.Image, like, deployed, lo.Ternary(like == nil, deployed, []*capacity.InstanceType{like})}
+	return intent{q, facts.Image, like, deployed, lo.Ternary(like == nil, deployed, []*capacity.InstanceType{like}), reservedByID(q, facts)}
 }
 
 // filterRules has a rule for each filter that is set or has a default. A default never rejects a deployed type.
@@ -58,7 +60,7 @@ func (i intent) defaultOf(filter string) (query.Setting, func(*capacity.Instance
 	case query.FilterArchitectures:
 		// The image and like have rules of their own, with clearer reasons.
 		if i.image == nil && i.like == nil && !i.Requirements.Mention(node.LabelArch) {
-			return query.Setting{Words: lo.CoalesceSliceOrEmpty(architecturesOf(i.deployed), []string{string(capacity.X8664)})}, i.named
+			return query.Setting{Words: lo.CoalesceSliceOrEmpty(architecturesOf(i.deployed), i.impliedArchitectures())}, i.named
 		}
 	case query.FilterBareMetal:
 		if !i.wantsMetal() {
@@ -75,7 +77,7 @@ func (i intent) defaultOf(filter string) (query.Setting, func(*capacity.Instance
 	case query.FilterLegacy:
 		if !lo.SomeBy(i.models, (*capacity.InstanceType).Legacy) {
 			return excluded, func(t *capacity.InstanceType) bool {
-				return i.named(t) || i.Requirements.Name(node.LabelGeneration, strconv.FormatInt(t.Generation, 10))
+				return i.named(t) || slices.Contains(i.reserved, t) || i.Requirements.Name(node.LabelGeneration, strconv.FormatInt(t.Generation, 10))
 			}
 		}
 	}
@@ -96,7 +98,7 @@ func (i intent) allowedBy(t *capacity.InstanceType, such func(capacity.Pattern) 
 }
 
 func (i intent) namedOrInCategory(t *capacity.InstanceType) bool {
-	return i.named(t) || slices.Contains(i.Filters[query.FilterCategories].Words, t.Category) || i.Requirements.Name(node.LabelCategory, t.Category)
+	return i.named(t) || slices.Contains(i.reserved, t) || slices.Contains(i.Filters[query.FilterCategories].Words, t.Category) || i.Requirements.Name(node.LabelCategory, t.Category)
 }
 
 func (i intent) namedAsMetal(t *capacity.InstanceType) bool {
@@ -105,9 +107,10 @@ func (i intent) namedAsMetal(t *capacity.InstanceType) bool {
 	}
 	// A Mac is always metal, so asking for one in any way asks for metal.
 	mac := strings.HasSuffix(string(t.Architecture()), "_mac") && (i.namedOrInCategory(t) ||
+		slices.Equal(i.Filters[query.FilterCPUManufacturers].Words, []string{"apple"}) ||
 		slices.Contains(i.Filters[query.FilterArchitectures].Words, string(t.Architecture())) ||
 		(i.image != nil && i.image.Architecture == t.Architecture()))
-	return mac || i.allowedBy(t, saysMetal) || i.Requirements.Name(node.LabelInstanceType, t.Name) || i.Requirements.Name(node.LabelSize, t.Size)
+	return mac || slices.Contains(i.reserved, t) || i.allowedBy(t, saysMetal) || i.Requirements.Name(node.LabelInstanceType, t.Name) || i.Requirements.Name(node.LabelSize, t.Size)
 }
 
 func (i intent) wantsMetal() bool {
