@@ -154,3 +154,23 @@ func TestSharing_manyReadsOverRegionsAndAccounts(t *testing.T) {
 		}
 	}
 }
+
+func TestSharing_skippedRegionsTimeoutFailsNoOtherRead(t *testing.T) {
+	t.Parallel()
+	fake := faultAccount(t)
+	run, spot := faultRun(t, fake, 0), faultQuery(capacity.Spot)
+	hold := fake.Inject(awsfake.Fault{Kind: awsfake.Held, Action: "DescribeSpotPriceHistory"})
+	ctx, expire := context.WithCancelCause(t.Context())
+	go func() {
+		<-hold.Struck()
+		expire(context.DeadlineExceeded)
+	}()
+	_, err := Regions(ctx, run, faultRegion, &query.Regions{Offerings: *spot, RegionScope: query.RegionScope{Regions: []string{faultRegion}, SkipUnreadable: true}})
+	if _, unread := errors.AsType[*UnreadableRegionsError](err); !unread {
+		t.Fatalf("want an unreadable region, got: %v", err)
+	}
+	hold.Remove()
+	if _, err := Offerings(t.Context(), run, faultRegion, spot); err != nil {
+		t.Errorf("the later read had no time of its own: %v", err)
+	}
+}
