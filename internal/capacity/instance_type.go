@@ -126,6 +126,11 @@ func (t *InstanceType) Architecture() Architecture {
 // Has reports whether the type supports a feature.
 func (t *InstanceType) Has(feature Feature) bool { return slices.Contains(t.Features, feature) }
 
+// Lacks reports whether the type is known not to support a feature. A record without network cards is older than LaterFeatures.
+func (t *InstanceType) Lacks(feature Feature) bool {
+	return !t.Has(feature) && (len(t.Network.Cards) > 0 || !slices.Contains(LaterFeatures, feature))
+}
+
 // SoldAs reports whether the region sells the type on-demand or as spot.
 func (t *InstanceType) SoldAs(capacityType Type) bool {
 	return slices.Contains(t.UsageClasses, string(capacityType))

@@ -1,5 +1,10 @@
 package capacity
 
+import (
+	"slices"
+	"strings"
+)
+
 // Architecture is a CPU architecture, as EC2 spells it.
 type Architecture string
 
@@ -59,6 +64,14 @@ var Platforms = Vocabulary[Platform]{
 	},
 }
 
+// Priced reports whether the platform is one of those that have prices.
+func (p Platform) Priced() bool { return slices.Contains(Platforms.Words, p) }
+
+// Windows includes the platforms that add to it, such as Windows with SQL Server Web.
+func (p Platform) Windows() bool {
+	return strings.HasPrefix(strings.ToLower(string(p)), string(Windows))
+}
+
 // Tenancy says whether hardware is shared with other accounts.
 type Tenancy string
 
@@ -114,6 +127,9 @@ var Features = Vocabulary[Feature]{Words: []Feature{
 	DedicatedHosts, FreeTier, FPGA, ClusterPlacement, PartitionPlacement, SpreadPlacement,
 	UEFI, LegacyBIOS, NestedVirtualization, AMDSEVSNP, ENAExpress,
 }}
+
+// LaterFeatures are those that the first snapshots did not record.
+var LaterFeatures = []Feature{NestedVirtualization, AMDSEVSNP, ENAExpress}
 
 // AcceleratorType is a kind of accelerator.
 type AcceleratorType string

@@ -104,6 +104,11 @@ var filterCases = map[string]string{
 	"min_ebs_bandwidth_mbps=650 max_ebs_bandwidth_mbps=650":                      "m5.large !m5.xlarge",
 	"min_ebs_throughput_mb_per_second=81.25 max_ebs_throughput_mb_per_second=82": "m5.large !m5.xlarge",
 	"min_ebs_iops=3600 max_ebs_iops=3600":                                        "m5.large !m5.xlarge",
+	"min_network_cards=2":                                                        "r6in.32xlarge !r6in.24xlarge",
+	"min_ebs_attachments=32":                                                     "m7i.large !m5.large",
+	"required_features=nested_virtualization":                                    "m8i.large !m7i.large",
+	"required_features=amd_sev_snp":                                              "m6a.large !m7a.large",
+	"excluded_features=ena_express":                                              "m6i.large !m6i.32xlarge",
 	// t2 has no EBS figures, and an unknown fails even a maximum.
 	"burstable=required max_ebs_iops=100000": "t3.micro !t2.micro",
 

@@ -110,7 +110,7 @@ var Filters = slices.Concat([]Filter{
 	anyOf(FilterCategories, "category", capacity.Vocabulary[string]{},
 		"That is the name's leading letters, such as `c`, `m` or `inf`. Default: any.",
 		func(t *capacity.InstanceType) []string { return []string{t.Category} }),
-}, lo.FlatMap(Measures, bounds), cpuPerformanceBounds(), []Filter{
+}, lo.FlatMap(Measures, bounds), lo.Map(launchLimits, minimum), cpuPerformanceBounds(), []Filter{
 	anyOf(FilterCPUManufacturers, "CPU manufacturer", capacity.Vocabulary[string]{Aliases: amazon},
 		"Such as `intel`, `amd`, `aws` or `apple`. Default: any.",
 		func(t *capacity.InstanceType) []string { return []string{t.CPUManufacturer} }),
@@ -138,8 +138,12 @@ var Filters = slices.Concat([]Filter{
 	{
 		Name: FilterExcludedFeatures, Kind: FixedWords, Words: capacity.Features.Untyped(), EmptyIsUnset: true,
 		Description: "Only types that support none of these. Default: none.",
-		Passes:      func(v Setting, t *capacity.InstanceType) bool { return lo.NoneBy(v.Words, hasFeature(t)) },
-		Reason:      func(v Setting) string { return "supports " + either(v.Words) },
+		Passes: func(v Setting, t *capacity.InstanceType) bool {
+			return lo.EveryBy(v.Words, func(word string) bool { return t.Lacks(capacity.Feature(word)) })
+		},
+		Reason: func(v Setting) string {
+			return "supports " + either(v.Words) + lo.Ternary(lo.Some(v.Words, capacity.Strings(capacity.LaterFeatures)), ", or a snapshot does not say", "")
+		},
 	},
 })
 
@@ -168,6 +172,8 @@ func bounds(m Measure, _ int) []Filter {
 	}
 	return []Filter{bound("min_", "Minimum", "at least", -1), bound("max_", "Maximum", "at most", 1)}
 }
+
+func minimum(m Measure, i int) Filter { return bounds(m, i)[0] }
 
 // anyOf makes a list filter, whose words come from the catalog if the vocabulary has none.
 func anyOf(name, noun string, words capacity.Vocabulary[string], more string, wordsOf func(*capacity.InstanceType) []string) Filter {

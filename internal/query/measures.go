@@ -71,6 +71,16 @@ var Measures = []Measure{
 	}},
 }
 
+// launchLimits are for a launch template that does not exist yet. Each gives a min_ filter only.
+var launchLimits = []Measure{
+	{"network_cards", "number of network cards", func(t *capacity.InstanceType) decimal.NullDecimal {
+		return ifPositive(decimal.NewFromInt(int64(len(t.Network.Cards))))
+	}},
+	{"ebs_attachments", "number of EBS volumes that can be attached beside one network interface", func(t *capacity.InstanceType) decimal.NullDecimal {
+		return ifPositive(decimal.NewFromInt(t.EBS.Attachments))
+	}},
+}
+
 // ifPositive is for facts whose zero means unknown.
 func ifPositive(number decimal.Decimal) decimal.NullDecimal {
 	return decimal.NullDecimal{Decimal: number, Valid: number.IsPositive()}

@@ -115,3 +115,23 @@ func TestSpotTable_keepsEveryPool(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
+
+// The file uses the fields that were added to format 1 for what a launch needs, with made-up figures.
+func TestVersion1_factsAboutLaunches(t *testing.T) {
+	later := lo.Must(lo.Must(snapshot.Open("testdata/version1_launch.json")).InstanceTypes())[0]
+	want := named("m9.large", capacity.InstanceType{
+		Architectures: []capacity.Architecture{capacity.X8664}, VCPUs: 4, MemoryMiB: 8192, Features: []capacity.Feature{capacity.NestedVirtualization},
+		CPUOptions: capacity.CPUOptions{DefaultCores: 2, DefaultThreadsPerCore: 2, ValidCores: []int64{1, 2}, ValidThreadsPerCore: []int64{2}},
+		Network: capacity.Network{IPv6PerInterface: 10, SecondaryInterfaces: 3, BandwidthWeightings: []string{"default", "ebs-1"}, Cards: []capacity.NetworkCard{
+			{Interfaces: 4, InterfaceTypes: []string{"efa", "interface"}, DefaultENAQueues: 2, ENAQueues: 16, ENAQueuesPerInterface: 8},
+		}},
+		EBS: capacity.EBS{NVMeRequired: true, Attachments: 27, SharedAttachments: true, Cards: 2},
+	})
+	if diff := cmp.Diff(want, later); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	earlier := lo.Must(lo.Must(snapshot.Open(version1Path)).InstanceTypes())[1]
+	if !later.Lacks(capacity.ENAExpress) || earlier.Lacks(capacity.ENAExpress) || !earlier.Lacks(capacity.EFA) {
+		t.Error("an older snapshot should leave the later features unknown, and no others")
+	}
+}
