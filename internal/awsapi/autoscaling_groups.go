@@ -59,6 +59,7 @@ func convertAutoScalingGroup(g autoscalingtypes.AutoScalingGroup) (capacity.Auto
 		ReservationTargets:  sortedWords[string](slices.Concat(targets.CapacityReservationIds, targets.CapacityReservationResourceGroupArns)),
 		OnDemandBase:        count(distribution.OnDemandBaseCapacity),
 		OnDemandPercent:     int64(lo.FromPtrOr(distribution.OnDemandPercentageAboveBaseCapacity, 100)),
+		MaxSpotPrice:        maxSpotPrice(distribution.SpotMaxPrice),
 		DesiredCapacityType: unless("units", aws.ToString(g.DesiredCapacityType)),
 		PlacementGroup:      aws.ToString(g.PlacementGroup),
 		Hibernates:          lo.FromPtr(g.WarmPoolConfiguration).PoolState == autoscalingtypes.WarmPoolStateHibernated,

@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/samber/lo"
+	"github.com/shopspring/decimal"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 )
@@ -102,6 +103,12 @@ func instanceSettings(i ec2types.Instance) capacity.LaunchSettings {
 		settings.LastEBSCard = max(settings.LastEBSCard, count(lo.FromPtr(mapping.Ebs).EbsCardIndex))
 	}
 	return inOrder(settings)
+}
+
+// maxSpotPrice is null where there is none, which AWS can also spell as an empty text.
+func maxSpotPrice(text *string) decimal.NullDecimal {
+	price, err := capacity.ParseDecimal(aws.ToString(text))
+	return decimal.NullDecimal{Decimal: price, Valid: err == nil && price.IsPositive()}
 }
 
 // unless returns a word, or "" if it is the one that stands for the default.

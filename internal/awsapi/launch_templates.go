@@ -69,6 +69,7 @@ func convertTemplateVersion(id string, data ec2types.ResponseLaunchTemplateData)
 		AttributeBased:      data.InstanceRequirements != nil,
 		Zone:                cmp.Or(aws.ToString(placement.AvailabilityZoneId), aws.ToString(placement.AvailabilityZone)),
 		MarketType:          string(lo.FromPtr(data.InstanceMarketOptions).MarketType),
+		MaxSpotPrice:        maxSpotPrice(lo.FromPtr(lo.FromPtr(data.InstanceMarketOptions).SpotOptions).MaxPrice),
 		ReservationID:       aws.ToString(lo.FromPtr(target).CapacityReservationId),
 		ReservationGroupARN: aws.ToString(lo.FromPtr(target).CapacityReservationResourceGroupArn),
 		ImageID:             aws.ToString(data.ImageId),

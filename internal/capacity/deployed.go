@@ -1,6 +1,10 @@
 package capacity
 
-import "time"
+import (
+	"time"
+
+	"github.com/shopspring/decimal"
+)
 
 // TemplateRef names one version of a launch template, by ID or else by name.
 type TemplateRef struct {
@@ -26,6 +30,7 @@ type TemplateVersion struct {
 	Zone          string
 	SubnetID      string
 	MarketType    string
+	MaxSpotPrice  decimal.NullDecimal
 	ReservationID string
 	// ReservationGroupARN is the reservation group that it targets.
 	ReservationGroupARN string
@@ -53,6 +58,7 @@ type AutoScalingGroup struct {
 	ReservationTypes []ReservationType
 	// OnDemandBase is in the group's own units, and OnDemandPercent is the share above it, 100 by default.
 	OnDemandBase, OnDemandPercent int64
+	MaxSpotPrice                  decimal.NullDecimal
 	// DesiredCapacityType is vcpu or memory-mib where the group's size counts those, else empty.
 	DesiredCapacityType string
 	// PlacementGroup is a name, and takes the place of its template's.

@@ -1,7 +1,9 @@
 package capacity
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 )
@@ -69,12 +71,20 @@ type Launcher struct {
 	ImageID string
 	// Image is nil if it is gone, or is not named by its ID.
 	Image *Image
-	// EKSImage is set where EKS chooses an image to suit the node group's AMI type.
-	EKSImage bool
+	// ImageFollowsType is set where an image is chosen to suit the type, as EKS does for a node group. It then needs nothing.
+	ImageFollowsType bool
 	// Instance is set for an instance, to what it reports of its own image.
 	Instance *Image
 	// PlacementStrategy is that of its placement group, if it has one.
 	PlacementStrategy string
+}
+
+// Platform returns what the launcher's instances are billed as, or "" if nothing tells.
+func (l Launcher) Platform() Platform {
+	// AWS publishes the IDs of its Windows images under this path.
+	byPath := lo.Ternary(strings.Contains(l.ImageID, "/aws/service/ami-windows-latest/"), Windows, "")
+	// An instance's license can be converted after the launch, so its own word comes first.
+	return cmp.Or(lo.FromPtr(l.Instance).Platform, lo.FromPtr(l.Image).Platform, byPath)
 }
 
 // PlacementGroup is a placement group of the account's, or one that is shared with it.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/samber/lo"
+	"github.com/shopspring/decimal"
 )
 
 // ObjectKind is a kind of object whose choice of capacity can be held.
@@ -51,6 +52,12 @@ type Deployed struct {
 	DataVolumeGiB int64
 	// Instances are the object's own. They are read only when reservations or quotas need them.
 	Instances []Instance
+	// Launchers holds what its launches need, and is empty under adopt = false. A group's own template comes first.
+	Launchers []Launcher
+	// IPv6Cluster is set if its EKS cluster has that IP family.
+	IPv6Cluster bool
+	// DesiredCapacityType is that of an Auto Scaling group.
+	DesiredCapacityType string
 	// Unchecked holds the IAM actions that AWS denied while the object was read. Such an object does not move.
 	Unchecked []string
 }
@@ -75,6 +82,7 @@ func (d *Deployed) RunningByReservation() map[string]int {
 // LaunchFrom adds what a version of the object's launch template fixes. If the object has no list, that includes its type and its place.
 func (d *Deployed) LaunchFrom(version TemplateVersion) {
 	asked := PurchaseAs(version.MarketType)
+	asked.MaxSpotPrice = version.MaxSpotPrice
 	if len(d.InstanceTypes) == 0 {
 		d.InstanceTypes, d.Zone, d.SubnetID = lo.Compact([]string{version.InstanceType}), version.Zone, version.SubnetID
 		if version.MarketType != "" {
@@ -106,7 +114,11 @@ func (i Instance) Deployed() *Deployed {
 
 // Purchase returns how a group buys by its own policy, which without one is on-demand.
 func (g AutoScalingGroup) Purchase() *Purchase {
-	return &Purchase{OnDemandBase: g.OnDemandBase, OnDemandPercent: g.OnDemandPercent}
+	p := &Purchase{OnDemandBase: g.OnDemandBase, OnDemandPercent: g.OnDemandPercent, Segments: g.ReservationTypes, MaxSpotPrice: g.MaxSpotPrice}
+	if !slices.Contains(g.Markets, OnDemand) {
+		p.ReservationType = lo.FirstOrEmpty(g.ReservationTypes)
+	}
+	return p
 }
 
 // Purchase is how an object buys its capacity.
@@ -117,6 +129,10 @@ type Purchase struct {
 	ReservationID, ReservationGroupARN string
 	// ReservationType is set for a Capacity Block or an interruptible reservation, outside which nothing launches.
 	ReservationType ReservationType
+	// Segments holds the types of reservation that a group's distribution segments name. It then launches into any of those.
+	Segments []ReservationType
+	// MaxSpotPrice is the most that it pays for spot, by the hour and by the unit of its weights.
+	MaxSpotPrice decimal.NullDecimal
 	// InTemplate is set where a launch template or an instance fixes the type. Moving into a reservation then changes the object.
 	InTemplate bool
 }
@@ -162,7 +178,7 @@ func (p *Purchase) CapacityTypes() []Type {
 		return nil
 	case p.ReservationType != "":
 		return []Type{Reserved}
-	case p.TargetsReservation():
+	case p.TargetsReservation(), len(p.Segments) > 0:
 		return append([]Type{Reserved}, p.Markets()...)
 	}
 	return p.Markets()

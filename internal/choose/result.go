@@ -105,7 +105,7 @@ func (c choice) write(leftOut filter.Rejection, ignoreMarket bool) *Result {
 	}
 	result.CostPerHour = rank.SumPrices(result.Allocation, Share.cost)
 	result.SpreadCostPerHour = lo.Ternary(oneOffering, result.CostPerHour, spread(c.types, result.NodeCount))
-	result.Warnings = slices.Concat(c.Warnings, c.zones.warnings(ignoreMarket), c.priceWarnings(), c.reservationWarnings(), c.quotaWarnings(result.Allocation))
+	result.Warnings = slices.Concat(c.Warnings, c.zones.warnings(ignoreMarket), c.priceWarnings(), c.subnetWarnings(), c.reservationWarnings(), c.quotaWarnings(result.Allocation))
 	return result
 }
 

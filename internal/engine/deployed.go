@@ -36,6 +36,10 @@ type finder struct {
 	search resolve.Search
 	// owners are the tags that mark the object's instances.
 	owners []inventory.Tag
+	// sources are the ways in which it starts instances, and cluster is that of a node group.
+	sources []launchSource
+	cluster string
+	denied  denials
 }
 
 // object is the outcome of looking up what a keep block names.
@@ -104,9 +108,13 @@ func (f *finder) autoScalingGroup(ctx context.Context) (*capacity.Deployed, erro
 	f.owners = []inventory.Tag{{Key: capacity.AutoScalingGroupTag, Value: group.Name}}
 	deployed := &capacity.Deployed{
 		Name: group.Name, InstanceTypes: group.InstanceTypes, Weights: group.Weights, Size: &group.Size, Purchase: group.Purchase(),
-		Zones: group.Zones, SubnetIDs: group.SubnetIDs,
+		Zones: group.Zones, SubnetIDs: group.SubnetIDs, DesiredCapacityType: group.DesiredCapacityType,
 	}
+	f.sources = groupSources(group)
 	switch {
+	case group.DesiredCapacityType == "memory-mib" && f.keep.Reselect && f.keep.Adopt:
+		return nil, capacity.InvalidArgument("keep.reselect", "The %s counts its size in MiB, which the weights of a list cannot, since they end at 999. "+
+			`For this apply, set adopt = false and capacity_unit = "memory_gib", and divide the group's sizes by 1024.`, f.keep.Object())
 	case len(group.InstanceTypes) == 0 && group.AttributeBased:
 		return deployed, f.unreadable(attributeBased)
 	case len(group.InstanceTypes) == 0 && group.Template == capacity.TemplateRef{}:
@@ -159,6 +167,7 @@ func (f *finder) nodeGroup(ctx context.Context) (*capacity.Deployed, error) {
 		Name: group.Name, InstanceTypes: group.InstanceTypes, Size: &group.Size, SubnetIDs: group.SubnetIDs,
 		Purchase: new(capacity.PurchaseAs(group.CapacityType)), AMIType: group.AMIType, DataVolumeGiB: group.DiskSizeGiB,
 	}
+	f.sources, f.cluster = []launchSource{{template: group.Template}}, group.Cluster
 	return deployed, f.follow(ctx, deployed, group.Template)
 }
 
@@ -184,7 +193,9 @@ func (f *finder) launchTemplate(ctx context.Context) (*capacity.Deployed, error)
 	}
 	f.owners = []inventory.Tag{{Key: capacity.LaunchTemplateTag, Value: template.ID}}
 	deployed := &capacity.Deployed{Name: template.Name, Purchase: new(capacity.PurchaseAs(""))}
-	return deployed, f.follow(ctx, deployed, capacity.TemplateRef{ID: template.ID, Version: "$Latest"})
+	latest := capacity.TemplateRef{ID: template.ID, Version: "$Latest"}
+	f.sources = []launchSource{{template: latest}}
+	return deployed, f.follow(ctx, deployed, latest)
 }
 
 func (f *finder) instance(ctx context.Context) (*capacity.Deployed, error) {
@@ -200,10 +211,12 @@ func (f *finder) instance(ctx context.Context) (*capacity.Deployed, error) {
 		return nil, capacity.InvalidArgument(f.argument, "%d instances have the Name %q (%s), so there is no telling which to keep. Give yours a Name of its own, or set keep.tags.",
 			len(matches), f.keep.Name, strings.Join(ids, ", "))
 	}
+	f.sources = []launchSource{{instance: &instance}}
 	return instance.Deployed(), nil
 }
 
-// follow adds what the object's launch template fixes. A group with a list of its own can do without a template that has been deleted.
+// follow adds what the object's launch template fixes. A group with a list of its own can do without a template
+// that has been deleted, or that AWS denies, which readLauncher then notes.
 func (f *finder) follow(ctx context.Context, deployed *capacity.Deployed, ref capacity.TemplateRef) error {
 	if ref == (capacity.TemplateRef{}) {
 		return nil
@@ -212,7 +225,7 @@ func (f *finder) follow(ctx context.Context, deployed *capacity.Deployed, ref ca
 	version, err := f.region.TemplateVersion(ctx, ref, f.argument)
 	switch {
 	case err != nil:
-		return lo.Ternary(ownList && inventory.IsDeletedTemplate(err), nil, err)
+		return lo.Ternary(ownList && (inventory.IsDeletedTemplate(err) || inventory.DeniedAction(err) != ""), nil, err)
 	case version.AttributeBased && !ownList:
 		return f.unreadable(attributeBased)
 	}

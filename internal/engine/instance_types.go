@@ -43,6 +43,9 @@ func readFacts(ctx context.Context, region *inventory.Region, q *query.Offerings
 		inventory.Into(&facts.Catalog, catalog),
 		inventory.Into(&facts.Image, func(ctx context.Context) (*capacity.Image, error) { return region.Image(ctx, q.ImageID) }),
 		inventory.Into(&facts.Subnets, func(ctx context.Context) ([]capacity.Subnet, error) { return readSubnets(ctx, region, q.Place) }),
+		func(ctx context.Context) error {
+			return readPlacementStrategy(ctx, region, q.PlacementGroupARN, &facts)
+		},
 	)
 	if err == nil && resolve.HasUnknownWords(q, facts.Catalog) {
 		facts.Elsewhere, err = inventory.BuiltInTypes()

@@ -96,7 +96,7 @@ func (m *marketRead) filterTypes(ctx context.Context) error {
 		m.market.Quotas, err = m.region.VCPUQuotas(ctx, quotasOf(m.shortlist.Types, purchase))
 		return err
 	})
-	tasks.add(purchase.Wants(capacity.Spot) && q.SpotPriceWindow > 0, func(ctx context.Context) (err error) {
+	tasks.add(purchase.Wants(capacity.Spot) && !purchase.Unpriced && q.SpotPriceWindow > 0, func(ctx context.Context) (err error) {
 		m.spot.Prices, err = m.region.MeanSpotPrices(ctx, purchase.Platform, q.SpotPriceWindow, names)
 		return err
 	})
@@ -116,6 +116,7 @@ func quotasOf(types []*capacity.InstanceType, purchase resolve.Purchase) (quotas
 // onDemandArgument names the argument that needs on-demand prices, or is "".
 func onDemandArgument(q *query.Offerings, purchase resolve.Purchase) string {
 	switch {
+	case purchase.Unpriced:
 	case purchase.Wants(capacity.OnDemand):
 		return "capacity_types"
 	case purchase.Wants(capacity.Spot) && q.MinSpotSavingsPercent.Valid:
@@ -142,7 +143,7 @@ func (m *marketRead) readSpot(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	spot := purchase.Wants(capacity.Spot)
+	spot := purchase.Wants(capacity.Spot) && !purchase.Unpriced
 	var tasks steps
 	tasks.add(spot && q.SpotPriceWindow == 0, func(ctx context.Context) (err error) {
 		m.spot, err = m.region.SpotPrices(ctx, purchase.Platform)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/samber/lo"
 
@@ -13,37 +14,47 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
 )
 
-// readSurroundings adds to a deployed object the facts that it only refers to: its subnets, and the commitments that it uses.
+// readSurroundings adds to a deployed object the facts that it only refers to: what its launches need, its subnets, and the commitments that it uses.
 func (f *finder) readSurroundings(ctx context.Context, deployed *capacity.Deployed) error {
-	var subnetsErr, commitmentsErr error
-	var tasks steps
+	tasks := f.needReads(deployed)
 	subnetIDs := lo.CoalesceSliceOrEmpty(deployed.SubnetIDs, lo.Compact([]string{deployed.SubnetID}))
 	tasks.add(len(subnetIDs) > 0, func(ctx context.Context) error {
-		var all []capacity.Subnet
-		all, subnetsErr = f.region.Subnets(ctx, f.argument)
+		all, err := f.region.Subnets(ctx, f.argument)
 		deployed.Subnets = lo.Filter(all, func(s capacity.Subnet, _ int) bool { return slices.Contains(subnetIDs, s.ID) })
-		return nil
+		return f.denied.note(err)
 	})
 	tasks.add(slices.Contains(deployed.Purchase.CapacityTypes(), capacity.OnDemand), func(ctx context.Context) error {
-		var all []capacity.Commitment
-		all, commitmentsErr = f.region.Commitments(ctx, f.argument)
+		all, err := f.region.Commitments(ctx, f.argument)
 		deployed.Commitments = lo.Filter(all, func(c capacity.Commitment, _ int) bool {
 			return slices.ContainsFunc(deployed.InstanceTypes, capacity.Pattern(c.Family+".*").Matches)
 		})
-		return nil
+		return f.denied.note(err)
 	})
-	return cmp.Or(inventory.Together(ctx, tasks...), unlessDenied(deployed, subnetsErr), unlessDenied(deployed, commitmentsErr))
+	err := inventory.Together(ctx, tasks...)
+	deployed.Unchecked = f.denied.actions()
+	return err
 }
 
-// unlessDenied notes a denied read on the object, which then does not move. It passes any other failure on.
-func unlessDenied(deployed *capacity.Deployed, err error) error {
+// denials collects the IAM actions that AWS denied to reads which run side by side. The object then does not move.
+type denials struct {
+	mutex sync.Mutex
+	found []string
+}
+
+// note records a denial, and returns any other error.
+func (d *denials) note(err error) error {
 	action := inventory.DeniedAction(err)
 	if action == "" {
 		return err
 	}
-	deployed.Unchecked = lo.Union(deployed.Unchecked, []string{action})
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	d.found = append(d.found, action)
 	return nil
 }
+
+// actions is for when the reads have ended.
+func (d *denials) actions() []string { return slices.Compact(slices.Sorted(slices.Values(d.found))) }
 
 // withRetiredTypes adds to a catalog the deployed types that the region no longer sells. No zone offers them, and others must still stand in for them.
 func withRetiredTypes(region *inventory.Region, read catalogReader, deployed *capacity.Deployed) catalogReader {
@@ -67,7 +78,7 @@ func withRetiredTypes(region *inventory.Region, read catalogReader, deployed *ca
 // what the object costs now, so where they cannot be had that cost is null, and the plan goes on.
 func (m *marketRead) readOwnPrices(ctx context.Context) error {
 	d, purchase := m.found.deployed, m.criteria.Purchase
-	if d == nil || d.Purchase == nil || !slices.Contains(capacity.Platforms.Words, purchase.Platform) {
+	if d == nil || d.Purchase == nil || !purchase.Platform.Priced() || purchase.Unpriced {
 		return nil
 	}
 	var tasks steps

@@ -45,6 +45,7 @@ type FunnelRow struct {
 	Cause    string
 	Count    int
 	Examples []string
+	Advice   string
 }
 
 const maxExamples = 3
@@ -61,7 +62,7 @@ func (f Funnel) Rows() []FunnelRow {
 	})
 	return lo.Map(order, func(key Rejection, _ int) FunnelRow {
 		slices.Sort(groups[key])
-		return FunnelRow{Cause: key.Cause(), Count: len(groups[key]), Examples: lo.Slice(groups[key], 0, maxExamples)}
+		return FunnelRow{Cause: key.Cause(), Count: len(groups[key]), Examples: lo.Slice(groups[key], 0, maxExamples), Advice: key.Advice}
 	})
 }
 

@@ -16,19 +16,20 @@ import (
 
 // iamFeatures gives, for some statements of the published policy, a data source that needs just those.
 var iamFeatures = map[string]struct{ dataSource, body string }{
-	"Types":                              {"instance_types", ""},
-	"Types Subnets":                      {"instance_types", `vpc_id = "` + awsfake.VPCID + `"`},
-	"Types Image":                        {"instance_types", `image_id = "` + awsfake.LinuxImageID + `"`},
-	"Types OnDemandPrices":               {"offerings", ""},
-	"Types SpotPrices":                   {"offerings", `capacity_types = ["spot"]`},
-	"Reservations":                       {"reservations", ""},
-	"Types OnDemandPrices Quotas":        {"offerings", "check_quotas = true"},
-	"Types OnDemandPrices Instances":     {"offerings", `keep { instance_name = "web" }`},
-	"Types OnDemandPrices KeepNodeGroup": {"offerings", "keep {\ncluster_name = \"main\"\nnode_group_name = \"web-*\"\n}"},
+	"Types":                               {"instance_types", ""},
+	"Types Subnets":                       {"instance_types", `vpc_id = "` + awsfake.VPCID + `"`},
+	"Types Image":                         {"instance_types", `image_id = "` + awsfake.LinuxImageID + `"`},
+	"Types OnDemandPrices":                {"offerings", ""},
+	"Types SpotPrices":                    {"offerings", `capacity_types = ["spot"]`},
+	"Reservations":                        {"reservations", ""},
+	"Types OnDemandPrices Quotas":         {"offerings", "check_quotas = true"},
+	"Types OnDemandPrices PlacementGroup": {"offerings", `placement_group_arn = "arn:aws:ec2:us-east-1:` + awsfake.AccountID + `:placement-group/web"`},
 
-	"Types OnDemandPrices KeepAutoScalingGroup": {"offerings", `keep { autoscaling_group_name = "web-*" }`},
-	"Types OnDemandPrices KeepLaunchTemplate":   {"offerings", `keep { launch_template_name = "web" }`},
-	"Types OnDemandPrices Reservations KeepLaunchTemplate Instances": {
+	anyKeep + "Instances":            {"offerings", `keep { instance_name = "web" }`},
+	anyKeep + "KeepNodeGroup":        {"offerings", "keep {\ncluster_name = \"main\"\nnode_group_name = \"web-*\"\n}"},
+	anyKeep + "KeepAutoScalingGroup": {"offerings", `keep { autoscaling_group_name = "web-*" }`},
+	anyKeep + "KeepLaunchTemplate":   {"offerings", `keep { launch_template_name = "web" }`},
+	anyKeep + "Reservations KeepLaunchTemplate Instances": {
 		"offerings", "capacity_types = [\"reserved\", \"on-demand\"]\nkeep { launch_template_name = \"web\" }",
 	},
 
@@ -52,6 +53,7 @@ var iamFeatures = map[string]struct{ dataSource, body string }{
 }
 
 const (
+	anyKeep      = "Types OnDemandPrices LaunchNeeds Commitments "
 	iamGroupName = "web-20261001120000000000000001"
 	iamFleetID   = "fleet-00000000-0000-0000-0000-000000000001"
 )
@@ -61,7 +63,13 @@ func furnishForIAM(r *awsfake.Region) {
 	r.KeepTypes("m5.large", "p5.48xlarge")
 	clear(r.Quotas)
 	template := capacity.TemplateRef{ID: "lt-00000000000000001", Version: "1"}
-	r.Templates = []awsfake.LaunchTemplate{{ID: template.ID, Name: "web", Versions: []capacity.TemplateVersion{{InstanceType: "m5.large"}}}}
+	subnet, launch := awsfake.SubnetID("use1-az1"), capacity.LaunchSettings{PlacementGroup: "web"}
+	r.Templates = []awsfake.LaunchTemplate{{ID: template.ID, Name: "web", Versions: []capacity.TemplateVersion{{
+		InstanceType: "m5.large", ImageID: awsfake.LinuxImageID, SubnetID: subnet, Launch: launch,
+	}}}}
+	r.Instances = []awsfake.Instance{{
+		ID: "i-1", InstanceType: "m5.large", Zone: "use1-az1", SubnetID: subnet, ImageID: awsfake.LinuxImageID, Launch: launch, Tags: map[string]string{"Name": "web"},
+	}}
 	r.Groups = []awsfake.AutoScalingGroup{{Name: iamGroupName, Template: template}}
 	r.NodeGroups = []capacity.NodeGroup{{Cluster: "main", Name: iamGroupName, Template: template}}
 	r.Reservations = []capacity.Reservation{{ID: "cr-00000000000000001", InstanceType: "m5.large", ZoneID: "use1-az1", Total: 1, Available: 1}}

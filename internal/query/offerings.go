@@ -88,7 +88,7 @@ func offeringsArguments() []argument[Offerings] {
 		under(capacityPurpose, partOf(reservationRuleArguments("Default: the one that is deployed, else ordinary `open` ones. "+
 			"Capacity Blocks and interruptible ones need `id` or `reservation_type`."), func(q q) *ReservationRules { return &q.ReservationRules })...),
 		under(capacityPurpose,
-			argumentOf("placement_group_arn", textOf(parseARN), "The placement group to launch in. Reservations confined to any other are unusable. Default: none.",
+			argumentOf("placement_group_arn", textOf(parseARN), "The placement group to launch in. Types must support its strategy, and reservations confined to any other are unusable. Default: none.",
 				func(q q) *string { return &q.PlacementGroupARN }),
 			argumentOf("check_quotas", trueOrFalse, "Leave out families whose vCPU quota is 0, and warn if too little is left for the target. "+
 				"An unknown quota stops nothing. Default: false.", func(q q) *bool { return &q.CheckQuotas }),

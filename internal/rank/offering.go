@@ -117,7 +117,7 @@ func (p *Pricer) Offer(sold capacity.Offering, z *Zone, size Size, subnetIDs []s
 		intact = lo.Without(subnetIDs, z.brokenSubnetIDs...)
 	}
 	working := uncovered(sold, intact, p.shortages.observed)
-	sold.SubnetID = lo.FirstOr(working, subnetIDs[0])
+	sold.SubnetID = lo.FindOrElse(working, lo.FirstOr(working, subnetIDs[0]), func(id string) bool { return z.HasRoom(id, size.Count) })
 	o := &Offering{Offering: sold, Size: size, SubnetIDs: subnetIDs, WorkingSubnetIDs: working, discounts: p.discounts[sold.InstanceType.Name]}
 	o.Price, o.onDemandPrice = p.listPrice(&sold, sold.CapacityType), p.listPrice(&sold, capacity.OnDemand)
 	o.EffectivePrice = o.PriceFor(size.Count, NewAllowance(1))
@@ -145,6 +145,8 @@ func (p *Pricer) whyNotBought(o *Offering) filter.Rejection {
 		return filter.Rejection{}
 	case !o.Price.Valid:
 		return p.whyUnpriced(&o.Offering)
+	case o.CapacityType == capacity.Spot && p.criteria.MaxSpotPrice.Valid && o.Price.Decimal.GreaterThan(Times(p.criteria.MaxSpotPrice, max(o.Size.Weight, 1)).Decimal):
+		return rejectAt(stepCap, "keep.adopt", "costs over the deployed maximum spot price, "+p.criteria.MaxSpotPrice.Decimal.String())
 	case known && limit == 0:
 		return rejectAt(stepQuota, "check_quotas", "the "+string(o.CapacityType)+" vCPU quota is 0")
 	}

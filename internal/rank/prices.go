@@ -26,6 +26,10 @@ func (o *Offering) OnDemandPrice() decimal.NullDecimal {
 func (p *Pricer) whyUnpriced(o *capacity.Offering) filter.Rejection {
 	spot := o.CapacityType == capacity.Spot
 	switch {
+	case p.criteria.Tenancy == capacity.HostTenancy:
+		return rejectAt(stepNoPrice, "tenancy", "a Dedicated Host is billed as a whole; set tenancy to the one to rank by")
+	case p.criteria.Unpriced:
+		return rejectAt(stepNoPrice, "platform", "no prices are read for "+string(p.criteria.Platform)+"; set platform to the one to rank by")
 	case spot && p.criteria.Tenancy != capacity.DefaultTenancy:
 		return rejectAt(stepNoPrice, "tenancy", "EC2 publishes no spot price for dedicated tenancy")
 	case !spot && !o.Zone.Ordinary():

@@ -14,18 +14,29 @@ type Zone struct {
 	capacity.Zone
 	// SubnetIDs has one empty ID if the place has no subnets.
 	SubnetIDs, brokenSubnetIDs []string
+	// freeAddresses holds the subnets that count IPv4 addresses.
+	freeAddresses map[string]int64
 	// Down says why nothing can launch in the zone, or is "".
 	Down string
 	// RuledOut is set when the user's own unavailable blocks are the cause.
 	RuledOut bool
 }
 
+// HasRoom reports whether a subnet has an address for each of so many instances.
+func (z *Zone) HasRoom(subnetID string, instances int64) bool {
+	free, counted := z.freeAddresses[subnetID]
+	return !counted || free >= instances
+}
+
 // surveyZone finds out whether anything at all can launch in a zone.
 func (p *Pricer) surveyZone(given resolve.Zone, _ int) *Zone {
-	z := &Zone{Zone: given.Zone}
+	z := &Zone{Zone: given.Zone, freeAddresses: map[string]int64{}}
 	var faults []string
 	for _, subnet := range given.Subnets {
 		z.SubnetIDs = append(z.SubnetIDs, subnet.ID)
+		if subnet.ID != "" && !subnet.IPv6Only {
+			z.freeAddresses[subnet.ID] = subnet.FreeAddresses
+		}
 		if subnet.Unusable != "" {
 			z.brokenSubnetIDs = append(z.brokenSubnetIDs, subnet.ID)
 			faults = append(faults, subnet.ID+" "+subnet.Unusable)

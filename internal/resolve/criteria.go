@@ -53,6 +53,10 @@ type Facts struct {
 	Subnets []capacity.Subnet
 	// Image is the one that image_id names.
 	Image *capacity.Image
+	// PlacementStrategy is that of placement_group_arn, or "" if it could not be read.
+	PlacementStrategy string
+	// Warnings are about facts that could not be read.
+	Warnings []capacity.Warning
 	// Elsewhere is other regions' types, sorted by name. They tell a misspelt word from one that
 	// only this region lacks, and are needed only when HasUnknownWords.
 	Elsewhere []*capacity.InstanceType
@@ -132,7 +136,8 @@ func settle(q *query.Offerings, facts Facts) (*Criteria, error) {
 	}
 	c := &Criteria{
 		Purchase: PurchaseOf(q, facts), Caps: q.Caps, Catalog: facts.Catalog, Requirements: q.Requirements, CPUPerformance: q.CPUPerformance,
-		Discounts: q.Discounts, Unavailable: q.Unavailable, Limit: limitOf(q, deployed), MinTypes: q.MinTypes, MinFamilies: q.MinFamilies, Explain: q.Explain, Warnings: misspeltNames(q, facts),
+		Discounts: q.Discounts, Unavailable: q.Unavailable, Limit: limitOf(q, deployed), MinTypes: q.MinTypes, MinFamilies: q.MinFamilies, Explain: q.Explain,
+		Warnings: slices.Concat(facts.Warnings, misspeltNames(q, facts), launchWarnings(q, facts)),
 	}
 	var err error
 	if c.Place, err = placeOf(q, facts, c.Purchase); err != nil {
@@ -149,8 +154,8 @@ func settle(q *query.Offerings, facts Facts) (*Criteria, error) {
 		c.Warnings = append(c.Warnings, c.Nodes.warnings(deployed.Name)...)
 	}
 	asked := intentOf(q, facts)
-	c.Sizing = sizingOf(q, deployed, facts.Catalog)
-	c.Rules = slices.Concat(asked.filterRules(), asked.gpuSliceRules(), imageRules(facts.Image), windowsRules(c.Platform),
+	c.Sizing = sizingOf(q, facts.launching(q), facts.Catalog)
+	c.Rules = slices.Concat(asked.filterRules(), asked.gpuSliceRules(), imageRules(facts.Image), windowsRules(c.Platform), launchRules(q, facts, c),
 		requirementRules(q.Requirements, c.Labels), c.Nodes.rules())
 	c.Rules = append(c.Rules, asked.likeRules(c.Rules, facts.Catalog.Types)...)
 	if c.StandIns = standInsOf(asked, c, deployed.Weights); c.StandIns != nil {

@@ -23,11 +23,13 @@ type intent struct {
 	models []*capacity.InstanceType
 	// reserved are the types of the reservations that selectors give by ID.
 	reserved []*capacity.InstanceType
+	// knownByImageAlone is set for an object that lists no types, so that only its image tells its architecture.
+	knownByImageAlone bool
 }
 
 func intentOf(q *query.Offerings, facts Facts) intent {
 	like, deployed := facts.Catalog.Type(q.Like), facts.adopted(q).TypesIn(facts.Catalog)
-	return intent{q, facts.Image, like, deployed, lo.Ternary(like == nil, deployed, []*capacity.InstanceType{like}), reservedByID(q, facts)}
+	return intent{q, facts.Image, like, deployed, lo.Ternary(like == nil, deployed, []*capacity.InstanceType{like}), reservedByID(q, facts), facts.knownByImageAlone(q)}
 }
 
 // filterRules has a rule for each filter that is set or has a default. A default never rejects a deployed type.
@@ -59,7 +61,7 @@ func (i intent) defaultOf(filter string) (query.Setting, func(*capacity.Instance
 	switch filter {
 	case query.FilterArchitectures:
 		// The image and like have rules of their own, with clearer reasons.
-		if i.image == nil && i.like == nil && !i.Requirements.Mention(node.LabelArch) {
+		if i.image == nil && i.like == nil && !i.knownByImageAlone && !i.Requirements.Mention(node.LabelArch) {
 			return query.Setting{Words: lo.CoalesceSliceOrEmpty(architecturesOf(i.deployed), i.impliedArchitectures())}, i.named
 		}
 	case query.FilterBareMetal:

@@ -20,6 +20,10 @@ type Sizing struct {
 
 func sizingOf(q *query.Offerings, deployed *capacity.Deployed, catalog *capacity.Catalog) Sizing {
 	sizing := Sizing{Sizing: q.Sizing}
+	if q.Unit == "" && !q.Kubernetes.HasPods() && deployed.DesiredCapacityType == "vcpu" {
+		// The group's size is in vCPUs, which a list of types can count only by weights.
+		sizing.Unit = query.PerVCPU
+	}
 	if q.Unit != "" || q.Kubernetes.HasPods() || len(deployed.Weights) == 0 {
 		return sizing
 	}

@@ -70,7 +70,8 @@ func errorOn(argument, title, detail string) query.Problem {
 func (f Face) describeTooFew(e *choose.TooFewError) string {
 	funnel := []string{fmt.Sprintf("Of the %d types in %s, these were rejected:", e.Considered, e.Region)}
 	for _, row := range e.Rejected {
-		funnel = append(funnel, fmt.Sprintf("  %5d  %s (%s)", row.Count, row.Cause, strings.Join(row.Examples, ", ")))
+		funnel = append(funnel, fmt.Sprintf("  %5d  %s (%s)", row.Count, row.Cause, strings.Join(row.Examples, ", "))+
+			lo.Ternary(row.Advice == "", "", "; to accept that, "+row.Advice))
 	}
 	explanations := lo.Map(slices.Sorted(maps.Keys(e.Explanations)), func(name string, _ int) string { return "  " + name + ": " + e.Explanations[name] })
 	return paragraphs(

@@ -102,7 +102,8 @@ type AutoScalingGroup struct {
 	// Segments holds the target capacity types of its one distribution segment.
 	Segments []string
 	// WarmPoolState is Stopped, Running or Hibernated, if it has a warm pool.
-	PlacementGroup, DesiredCapacityType, WarmPoolState string
+	WarmPoolState                                     string
+	PlacementGroup, DesiredCapacityType, MaxSpotPrice string
 }
 
 // PlacementGroup is a placement group.

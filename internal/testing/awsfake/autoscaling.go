@@ -90,7 +90,7 @@ func renderLaunchSource(v *view, g AutoScalingGroup) string {
 		return element("MixedInstancesPolicy",
 			element("LaunchTemplate", optional("LaunchTemplateSpecification", template), element("Overrides", overrides)),
 			element("InstancesDistribution",
-				integer("OnDemandBaseCapacity", g.OnDemandBase), integer("OnDemandPercentageAboveBaseCapacity", 100-g.SpotPercent),
+				integer("OnDemandBaseCapacity", g.OnDemandBase), integer("OnDemandPercentageAboveBaseCapacity", 100-g.SpotPercent), text("SpotMaxPrice", g.MaxSpotPrice),
 				optional("DistributionSegments", optional("member", optional("TargetCapacityTypes", each("member", g.Segments, html.EscapeString))))))
 	case template != "":
 		return element("LaunchTemplate", template)

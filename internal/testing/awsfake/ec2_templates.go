@@ -122,7 +122,8 @@ func renderVersion(c *call, v templateVersion) string {
 			when(v.AttributeBased, element("instanceRequirements",
 				element("vCpuCount", integer("min", 2)), element("memoryMiB", integer("min", 4096)))),
 			optional("placement", c.view.givenSpelling(v.Zone), text("tenancy", string(v.Launch.Tenancy)), renderPlacementGroup(v.Launch)),
-			optional("instanceMarketOptions", text("marketType", v.MarketType)),
+			optional("instanceMarketOptions", text("marketType", v.MarketType),
+				when(v.MaxSpotPrice.Valid, element("spotOptions", text("maxPrice", v.MaxSpotPrice.Decimal.String())))),
 			optional("capacityReservationSpecification", reservationTarget(v.ReservationID, v.ReservationGroupARN)),
 			renderTemplateSettings(c.view, v.TemplateVersion))
 }
