@@ -108,6 +108,30 @@ func TestNodePromisesEFAOnlyIfAsked(t *testing.T) {
 	stockEqual(t, "when required", s.ranked(t).Node.Allocatable.Strings()[node.ResourceEFA], "1")
 }
 
+func TestNodeIsAsTheObjectLaunchesIt(t *testing.T) {
+	halved := capacity.LaunchSettings{CoreCount: 16, ThreadsPerCore: 1}
+	for about, c := range map[string]struct {
+		launcher capacity.Launcher
+		// want is the CPUs, the EFAs, and the nodes for four pods of 7 CPUs.
+		want string
+	}{
+		"a plain template":       {want: "32  1"},
+		"one thread":             {capacity.Launcher{Settings: halved}, "16  2"},
+		"an instance's own":      {capacity.Launcher{Settings: halved, Instance: &capacity.Image{}}, "16  2"},
+		"a template with an EFA": {capacity.Launcher{Settings: capacity.LaunchSettings{Interfaces: []capacity.NetworkInterface{{Type: "efa"}}}}, "32 1 1"},
+	} {
+		s, k := newCluster("g6e.8xlarge"), running(podsOf(4, 7000, 512))
+		k.Workload.MinNodes = 1
+		s.configure(k)
+		s.keepNodeGroup("g6e.8xlarge")
+		c.launcher.InstanceTypes = s.site.Deployed.InstanceTypes
+		s.site.Deployed.Launchers = []capacity.Launcher{c.launcher}
+		result := s.ranked(t)
+		has := result.Node.Capacity.Strings()
+		stockEqual(t, about, fmt.Sprint(has[node.ResourceCPU], " ", has[node.ResourceEFA], " ", result.NodeCount), c.want)
+	}
+}
+
 func TestDeployedTypeThatOnlyADefaultRulesOutIsKeptWithAWarning(t *testing.T) {
 	for lacks, c := range map[string]struct {
 		deployed string

@@ -92,7 +92,9 @@ func TestAccWorkload_furtherTypesAreCheapAtTheGroupsSize(t *testing.T) {
 func TestAccWorkload_sizesAnAdoptedNodeGroupAsItIs(t *testing.T) {
 	t.Parallel()
 	workspace, _ := accountWith(t, "m5.4xlarge m6g.medium", func(r *awsfake.Region) {
-		r.Templates = []awsfake.LaunchTemplate{{ID: "lt-1", Name: "large", Versions: []capacity.TemplateVersion{{Volumes: map[string]int64{"/dev/xvda": 200}}}}}
+		r.Templates = []awsfake.LaunchTemplate{{ID: "lt-1", Name: "large", Versions: []capacity.TemplateVersion{
+			{Volumes: map[string]int64{"/dev/xvda": 200}, Launch: capacity.LaunchSettings{CoreCount: 8, ThreadsPerCore: 1}},
+		}}}
 		group := capacity.NodeGroup{Cluster: "main", AMIType: "AL2023_x86_64_STANDARD", InstanceTypes: []string{"m5.4xlarge"}}
 		own, templated := group, group
 		own.Name, own.DiskSizeGiB, templated.Name, templated.Template = "own", 200, "templated", capacity.TemplateRef{ID: "lt-1", Version: "1"}
@@ -106,7 +108,7 @@ func TestAccWorkload_sizesAnAdoptedNodeGroupAsItIs(t *testing.T) {
 		"both": `architectures = ["x86_64", "arm64"]` + running("", small) + adopting("own"), "diskless": running("", stored) + adopting("later"),
 		"computed": running("", `cpu = 1.1 * 1.5; memory = "${1.2 * 3}Gi"; count = 10`),
 	})).Succeeded().Warned("offerings.diskless", "is sized for the default disk")
-	for name, want := range map[string]int{"capped": 5, "both": 5, "new": 5, "uncapped": 2, "disk": 3, "template": 3, "stated": 40, "computed": 2} {
+	for name, want := range map[string]int{"capped": 5, "both": 5, "new": 5, "uncapped": 2, "disk": 3, "template": 6, "stated": 40, "computed": 2} {
 		acctest.Equal(t, name, *sizedOf(run, name).NodeCount, want)
 	}
 

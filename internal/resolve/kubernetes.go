@@ -61,17 +61,33 @@ func nodesOf(q *query.Offerings, deployed *capacity.Deployed, c *Criteria) (*Nod
 	}
 	k.generous = new(*k)
 	k.generous.Estimate = cmp.Or(k.Estimate, node.Karpenter)
-	k.generous.model = modelOf(k.generous.Settings, c)
+	k.generous.model = modelOf(k.generous.Settings, &capacity.Deployed{}, c)
 
 	k.Estimate, k.ManagedNodeGroup = cmp.Or(k.Estimate, node.Measured), managed
 	k.CapPods = k.HasPods() && !k.ManagedIsSet && k.KubeletMaxPods == 0
-	k.promisesEFA = k.Launch != nil || k.Workload.AsksForEFA() || slices.Contains(q.Filters[query.FilterRequiredFeatures].Words, string(capacity.EFA))
-	k.model = modelOf(k.Settings, c)
+	k.promisesEFA = len(deployed.Launchers) > 0 || k.Workload.AsksForEFA() || slices.Contains(q.Filters[query.FilterRequiredFeatures].Words, string(capacity.EFA))
+	k.model = modelOf(k.Settings, deployed, c)
 	return k, k.settleWorkload(zonesGiven(q, c.Place), c.Platform)
 }
 
-func modelOf(settings node.Settings, c *Criteria) func(*capacity.InstanceType) (node.Node, error) {
+// launchOf returns the settings that the object would launch a type with, or nil if they are unknown.
+func launchOf(t *capacity.InstanceType, deployed *capacity.Deployed, catalog *capacity.Catalog) *capacity.LaunchSettings {
+	used := lo.Filter(deployed.Launchers, func(l capacity.Launcher, _ int) bool { return len(l.InstanceTypes) > 0 })
+	if len(used) == 0 {
+		return nil
+	}
+	launcher := lo.FindOrElse(used, used[0], func(l capacity.Launcher) bool { return slices.Contains(l.InstanceTypes, t.Name) })
+	settings := launcher.Settings
+	// An instance reports its cores even where they are its type's defaults, and those do not carry over to another type.
+	if own := catalog.Type(launcher.InstanceTypes[0]); launcher.Instance != nil && own != nil && settings.CoreCount*settings.ThreadsPerCore == own.VCPUs {
+		settings.CoreCount, settings.ThreadsPerCore = 0, 0
+	}
+	return &settings
+}
+
+func modelOf(settings node.Settings, deployed *capacity.Deployed, c *Criteria) func(*capacity.InstanceType) (node.Node, error) {
 	model := oncePerType(func(t *capacity.InstanceType) lo.Tuple2[node.Node, error] {
+		settings.Launch = launchOf(t, deployed, c.Catalog)
 		modelled, err := settings.Model(t)
 		if settings.AMIFamily == node.Custom {
 			// A custom image can be of either system, which only the platform tells.
