@@ -53,6 +53,7 @@ var (
 		"GetProducts":               "PriceList",
 		"GetRoleCredentials":        "roleCredentials",
 		"GetServiceQuota":           "Quota",
+		"ListClusters":              "clusters",
 		"ListNodegroups":            "nodegroups",
 		"LookupEvents":              "Events",
 	}

@@ -72,7 +72,7 @@ Terraform provider; with -debug alone, it serves the provider for a debugger.`,
 	root.SetOut(env.Stdout)
 	root.SetErr(env.Stderr)
 	root.SetFlagErrorFunc(suggestFlag)
-	root.AddCommand(newSelect(env), newSnapshot(env))
+	root.AddCommand(newSelect(env), newSavings(env), newSnapshot(env))
 	root.InitDefaultCompletionCmd()
 	for _, command := range root.Commands() {
 		if command.HasSubCommands() {

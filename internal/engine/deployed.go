@@ -67,18 +67,23 @@ func findDeployed(ctx context.Context, region *inventory.Region, q *query.Offeri
 	if found.search = f.search; err != nil || found.deployed == nil {
 		return found, err
 	}
+	return f.complete(ctx, q, found)
+}
+
+// complete reads what an object's own record only refers to.
+func (f *finder) complete(ctx context.Context, q *query.Offerings, found object) (object, error) {
 	reserved := resolve.PurchaseOf(q, resolve.Facts{Deployed: found.deployed}).Wants(capacity.Reserved)
 	tasks := steps{func(ctx context.Context) error { return f.readSurroundings(ctx, found.deployed) }}
 	tasks.add(reserved || q.CheckQuotas, func(ctx context.Context) error {
-		launched, err := region.InstancesOf(ctx, f.argument, f.owners...)
+		launched, err := f.region.InstancesOf(ctx, f.argument, f.owners...)
 		found.deployed.Instances = append(found.deployed.Instances, launched...)
 		return err
 	})
 	tasks.add(reserved && found.deployed.Purchase.TargetsReservation(), func(ctx context.Context) (err error) {
-		found.reservation, err = targetedReservation(ctx, region, found.deployed, f.argument)
+		found.reservation, err = targetedReservation(ctx, f.region, found.deployed, f.argument)
 		return err
 	})
-	err = inventory.Together(ctx, tasks...)
+	err := inventory.Together(ctx, tasks...)
 	return found, err
 }
 
@@ -105,6 +110,10 @@ func (f *finder) autoScalingGroup(ctx context.Context) (*capacity.Deployed, erro
 	if !found {
 		return nil, err
 	}
+	return f.ofGroup(ctx, group)
+}
+
+func (f *finder) ofGroup(ctx context.Context, group capacity.AutoScalingGroup) (*capacity.Deployed, error) {
 	f.owners = []inventory.Tag{{Key: capacity.AutoScalingGroupTag, Value: group.Name}}
 	deployed := &capacity.Deployed{
 		Name: group.Name, InstanceTypes: group.InstanceTypes, Weights: group.Weights, Size: &group.Size, Purchase: group.Purchase(),
@@ -160,6 +169,10 @@ func (f *finder) nodeGroup(ctx context.Context) (*capacity.Deployed, error) {
 	if !found {
 		return nil, f.suggestNodeGroups(ctx)
 	}
+	return f.ofNodeGroup(ctx, group)
+}
+
+func (f *finder) ofNodeGroup(ctx context.Context, group *capacity.NodeGroup) (*capacity.Deployed, error) {
 	f.owners = lo.Map(group.AutoScalingGroups, func(name string, _ int) inventory.Tag {
 		return inventory.Tag{Key: capacity.AutoScalingGroupTag, Value: name}
 	})
@@ -211,8 +224,12 @@ func (f *finder) instance(ctx context.Context) (*capacity.Deployed, error) {
 		return nil, capacity.InvalidArgument(f.argument, "%d instances have the Name %q (%s), so there is no telling which to keep. Give yours a Name of its own, or set keep.tags.",
 			len(matches), f.keep.Name, strings.Join(ids, ", "))
 	}
-	f.sources = []launchSource{{instance: &instance}}
-	return instance.Deployed(), nil
+	return f.ofInstance(&instance), nil
+}
+
+func (f *finder) ofInstance(instance *capacity.Instance) *capacity.Deployed {
+	f.sources = []launchSource{{instance: instance}}
+	return instance.Deployed()
 }
 
 // follow adds what the object's launch template fixes. A group with a list of its own can do without a template
@@ -243,8 +260,17 @@ func (f *finder) unreadable(why string) error {
 	if f.keep.Reselect {
 		return nil
 	}
-	return capacity.InvalidArgument(f.argument, "The %s %s. To move it to a list from this data source, set reselect = true for one apply.", f.keep.Object(), why)
+	return &NoListError{why, capacity.InvalidArgument(f.argument, "The %s %s. To move it to a list from this data source, set reselect = true for one apply.", f.keep.Object(), why)}
 }
+
+// NoListError is an object that has no list of types for keep to hold.
+type NoListError struct {
+	// Why can follow the object's name.
+	Why string
+	error
+}
+
+func (e *NoListError) Unwrap() error { return e.error }
 
 // targetedReservation returns the one that an object names, or a member of its type in the group that it names, or nil.
 // An active member comes before one that is yet to begin.

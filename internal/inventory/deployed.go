@@ -14,6 +14,7 @@ type deployedListings struct {
 	groups         once[[]capacity.AutoScalingGroup]
 	templates      once[[]capacity.LaunchTemplate]
 	versions       memo[capacity.TemplateRef, *capacity.TemplateVersion]
+	clusterNames   once[[]string]
 	nodeGroupNames memo[string, []string]
 	nodeGroups     memo[nodeGroupKey, *capacity.NodeGroup]
 	instances      once[instanceIndex]
@@ -24,6 +25,11 @@ type nodeGroupKey struct{ cluster, name string }
 // AutoScalingGroups returns all of the region's, even those that are being deleted.
 func (r *Region) AutoScalingGroups(ctx context.Context, argument string) ([]capacity.AutoScalingGroup, error) {
 	return listing(ctx, r, &r.groups, Need{"Auto Scaling groups", argument}, (*awsapi.Client).AutoScalingGroups)
+}
+
+// ClusterNames returns those of the region's EKS clusters.
+func (r *Region) ClusterNames(ctx context.Context) ([]string, error) {
+	return listing(ctx, r, &r.clusterNames, Need{What: "EKS clusters"}, (*awsapi.Client).ClusterNames)
 }
 
 // NodeGroupNames returns those of a cluster, and none if it does not exist.

@@ -45,6 +45,8 @@ var iamFeatures = map[string]struct{ dataSource, body string }{
 		"placement_scores", "regions = [\"us-east-1\"]\ninstance_types = [\"m5.large\"]\ntarget_capacity = 1\nsingle_availability_zone = true",
 	},
 
+	anyKeep + "Regions Instances KeepAutoScalingGroup KeepNodeGroup Savings": {"savings", `regions = ["us-east-1"]`},
+
 	"GroupShortages":       {"shortages", `autoscaling_group_names = ["web-*"]`},
 	"FleetShortages":       {"shortages", `fleet_ids = ["` + iamFleetID + `"]`},
 	"SpotRequestShortages": {"shortages", "spot_requests = true"},

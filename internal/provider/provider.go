@@ -93,6 +93,7 @@ var dataSources = sync.OnceValue(func() []anyDefinition {
 		define(question.Regions()),
 		define(question.PlacementScores()),
 		define(question.CapacityBlocks()),
+		define(question.Savings()),
 	}
 })
 

@@ -1,6 +1,7 @@
 package question
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"math/big"
@@ -156,4 +157,28 @@ func objectOf[T any](fields ...field[T]) shape[T] {
 			return f.appendJSON(append(appendQuoted(out, f.name), ':'), value)
 		})
 	}, docs.String()}
+}
+
+// rowsOf writes flat objects as rows of text, after a row of the fields' names.
+func rowsOf[T any](fields []field[T], values []T, write func([]string) error) error {
+	err := write(lo.Map(fields, func(f field[T], _ int) string { return f.name }))
+	for _, value := range values {
+		if err != nil {
+			break
+		}
+		err = write(lo.Map(fields, func(f field[T], _ int) string { return cellOf(f.appendJSON(nil, value)) }))
+	}
+	return err
+}
+
+func cellOf(encoded jsontext.Value) string {
+	// It has just been encoded, so it decodes.
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(encoded))
+	var words []string
+	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
+		if kind := token.Kind(); kind == '"' || kind == '0' {
+			words = append(words, token.String())
+		}
+	}
+	return strings.Join(words, " ")
 }

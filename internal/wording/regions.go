@@ -27,7 +27,8 @@ func (f Face) errorAcrossRegions(err error) (query.Problem, bool) {
 		return errorOn(word.Argument, "Invalid "+word.Argument, paragraphs(word.Message, paragraphs(unread...))), true
 	}
 	if errors.Is(err, engine.ErrNoRegion) {
-		return errorOn("", "No region", "One region must be asked for the list of the others. Set region on the provider, set AWS_REGION, or put a name in regions."), true
+		return errorOn("", "No region", "One region must be asked for the list of the others. "+
+			lo.Ternary(f.HasFlag == nil, "Set region on the provider, set AWS_REGION, or put a name in regions.", "Set regions to their names, or set AWS_REGION.")), true
 	}
 	call, _ := errors.AsType[*awsapi.Error](err)
 	switch awsapi.RefusalOf(err) {

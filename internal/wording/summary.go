@@ -148,7 +148,7 @@ var bandLabels = map[int64]string{5: "<5%", 10: "5-10%", 15: "10-15%", 20: "15-2
 func priceText(price decimal.NullDecimal) string { return fixedText(price, 5) }
 
 func monthlyText(hourly decimal.NullDecimal) string {
-	return fixedText(rank.Times(hourly, hoursPerMonth), 2)
+	return fixedText(PerMonth(hourly), 2)
 }
 
 func fixedText(number decimal.NullDecimal, places int32) string {

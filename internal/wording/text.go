@@ -2,6 +2,7 @@ package wording
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -25,4 +26,16 @@ func Visible(text string) string {
 
 func invisible(r rune) bool {
 	return unicode.IsControl(r) || (r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp))
+}
+
+// markup matches what Markdown could take for markup, a link or a mention. An underscore inside a word is none.
+var markup = regexp.MustCompile("[\\\\`*\\[\\]<>|&~#@$]|\\b_+|_+\\b|://|www\\.")
+
+func markdownText(text string) string {
+	return markup.ReplaceAllStringFunc(Visible(text), func(found string) string {
+		if found == "www." {
+			return `www\.`
+		}
+		return `\` + strings.Join(strings.Split(found, ""), `\`)
+	})
 }

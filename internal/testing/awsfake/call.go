@@ -110,6 +110,8 @@ func (c *call) route(r *http.Request) {
 			c.Action = "DescribeNodegroup"
 			c.Params.Set("nodegroupName", names[2])
 		}
+	case get && path == "/clusters":
+		c.Action = "ListClusters"
 	case get && clusterPath.MatchString(path):
 		c.Action = "DescribeCluster"
 		c.Params.Set("clusterName", strings.TrimPrefix(path, "/clusters/"))

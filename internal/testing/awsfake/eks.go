@@ -26,6 +26,14 @@ func describeCluster(c *call) (string, *refusal) {
 	return object{"cluster": object{"name": name, "status": "ACTIVE", "kubernetesNetworkConfig": object{"ipFamily": family}}}.String(), refused
 }
 
+func listClusters(c *call) (string, *refusal) {
+	p, refused := c.page(pageSizes{least: 1, most: 100, usual: 100}, func() listing {
+		names := lo.Union(c.view.Clusters, lo.Map(c.view.NodeGroups, func(g capacity.NodeGroup, _ int) string { return g.Cluster }))
+		return listOf(shuffled(c.view, names, func(name string) string { return name }), func(name string) string { return toJSON(name) })
+	})
+	return p.json("clusters", "nextToken"), refused
+}
+
 func listNodeGroups(c *call) (string, *refusal) {
 	p, refused := c.page(pageSizes{least: 1, most: 100, usual: 100}, func() listing {
 		groups, refused := clusterNodeGroups(c)

@@ -38,6 +38,7 @@ var operations = map[string]operation{
 
 	"eks:DescribeCluster":   {serve: describeCluster},
 	"eks:DescribeNodegroup": {serve: describeNodeGroup},
+	"eks:ListClusters":      {serve: listClusters},
 	"eks:ListNodegroups":    {serve: listNodeGroups},
 
 	"ec2:DescribeReservedInstances":     {serve: reservedInstanceTable.serve, owned: true},

@@ -58,6 +58,7 @@ func BenchmarkPlans(b *testing.B) {
 	b.Run("platforms", s.threePlatforms)
 	b.Run("offline", s.offline)
 	b.Run("public", s.publicSnapshot)
+	b.Run("savings", s.savings)
 
 	version, err := exec.CommandContext(b.Context(), s.terraform, "version").Output()
 	check(b, err)
