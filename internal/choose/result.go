@@ -156,7 +156,7 @@ func (r *ranking) explanations(funnel filter.Funnel, types []*candidate, verb st
 	})
 }
 
-// places returns each type's zones, and the zones and subnets that suit every type.
+// places returns each type's zones, and the zones and subnets that suit every type that launches.
 func (c choice) places(chosen []ChosenType, ignoreMarket bool) (overrides []FleetOverride, usableZones []capacity.Zone, usableSubnetIDs []string) {
 	subnetsOf := func(t *candidate, z *rank.Zone) []string {
 		return subnetsIn(z, lo.Ternary(ignoreMarket, t.offerings, t.available), ignoreMarket)
@@ -168,9 +168,11 @@ func (c choice) places(chosen []ChosenType, ignoreMarket bool) (overrides []Flee
 			}
 		}
 	}
+	// An instance or a template takes one type. The rest of its list follows the market, and must not move its subnets.
+	launched := lo.Ternary(c.kind().HoldsOneOffering(), lo.Slice(c.types, 0, 1), c.types)
 	for _, z := range c.zones.all {
 		// A type that may be missing from a zone must not take that zone from the others.
-		ofEach := lo.FilterMap(c.types, func(t *candidate, _ int) ([]string, bool) { return subnetsOf(t, z), !c.mayLack(t.Name, z) })
+		ofEach := lo.FilterMap(launched, func(t *candidate, _ int) ([]string, bool) { return subnetsOf(t, z), !c.mayLack(t.Name, z) })
 		if len(ofEach) == 0 && c.Deployed != nil && slices.Contains(c.Deployed.ZonesIn(c.Catalog), z.Zone) && !z.RuledOut {
 			// The group has the zone now, so listing it changes nothing.
 			ofEach = [][]string{z.SubnetIDs}

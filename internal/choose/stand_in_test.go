@@ -266,6 +266,14 @@ func TestStandIns_place(t *testing.T) {
 	})
 }
 
+func TestKeep_aTemplatesZonesFollowItsOwnType(t *testing.T) {
+	e := newEstate(capacity.LaunchTemplateKind, "m5.xlarge")
+	e.catalog.Offered = map[string][]string{"m5.xlarge": estateZones, "m6a.xlarge": estateZones[:1]}
+	result := lo.Must(e.plan(""))
+	stockEqual(t, "types", result.Names(), []string{"m5.xlarge", "m6a.xlarge"})
+	stockEqual(t, "zones", lo.Map(result.UsableZones, func(z capacity.Zone, _ int) string { return z.ID }), estateZones)
+}
+
 func TestSavings_commitmentsAndSplit(t *testing.T) {
 	committed := func(e *estate) {
 		end := time.Date(2027, time.June, 30, 0, 0, 0, 0, time.UTC)
