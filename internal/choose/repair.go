@@ -44,13 +44,13 @@ func (h *holder) repair(r *ranking, onlyAvailable bool) (choice, error) {
 	}
 	survivors := lo.FilterMap(h.deployed.InstanceTypes, func(name string, _ int) (*candidate, bool) { return r.permitted[name], survives(name) })
 	types, anySurvived := h.refill(r, lo.Slice(survivors, 0, h.Limit))
-	if r.checkLength(types) != nil || len(types) == 0 {
-		return h.fresh, h.freshErr
-	}
 	if lead := h.largeEnoughLead(r, types); lead != nil {
 		// If the lead is in the list already it changes places with the first type, and otherwise it takes that one's place.
 		others := lo.Replace(types, lead, types[0], 1)[1:]
 		types = append([]*candidate{lead}, others...)
+	}
+	if r.checkLength(types) != nil || len(types) == 0 {
+		return h.fresh, h.freshErr
 	}
 	held := choice{r, types, h.closestOffering(types[0])}
 	if anySurvived && (!onlyAvailable || held.selected.Launchable()) {

@@ -76,7 +76,7 @@ func (e *estate) plan(arguments string) (*choose.Result, error) {
 	if len(problems) > 0 {
 		panic(fmt.Sprint(problems))
 	}
-	result, err := answer(q, resolve.Facts{Catalog: &e.catalog, Subnets: e.subnets, Deployed: e.deployed}, e.market)
+	result, err := answer(q, resolve.Facts{Now: e.market.Now, Catalog: &e.catalog, Subnets: e.subnets, Deployed: e.deployed}, e.market)
 	if err == nil {
 		result.Warnings = wording.Warnings(&engine.OfferingsAnswer{Result: result, Query: q})
 	}
@@ -170,7 +170,7 @@ func TestStandIns_points(t *testing.T) {
 		"burstable needs no argument": {kind: capacity.LaunchTemplateKind, deployed: "t3.large", arguments: switching, want: "switched t3a.large"},
 		"the disk stays, and explain says how to give it up": {
 			deployed: "i3.large", arguments: switching + "explain=r6a.large", want: "kept i3.large",
-			says: []string{"has less local disk, or a slower kind, than i3.large", "to accept that, set min_local_storage_gb"},
+			says: []string{"has less or slower local disk than i3.large", "to accept that, set min_local_storage_gb"},
 		},
 		"which is then in the title":      {kind: instance, deployed: "i3.large", arguments: switching + "min_local_storage_gb=0", want: "switched r5a.large", says: []string{"its local disk will be erased, no local disk"}},
 		"a high maximum gives up nothing": {deployed: "i3.large", arguments: switching + "max_local_storage_gb=9000 max_cpu_performance=9", want: "kept i3.large"},
@@ -179,7 +179,7 @@ func TestStandIns_points(t *testing.T) {
 			deployed: "g5.12xlarge g6.12xlarge", arguments: "allowed_instance_types=g5.12*,g6f.*,g4dn.*", want: "repaired g5.12xlarge", says: []string{"1 of 2 types left"},
 		},
 		"with nothing left, the error names the point": {
-			deployed: "i3.large", arguments: "categories=r max_vcpus=2", says: []string{"must stand in", "has less local disk", "set min_local_storage_gb"},
+			deployed: "i3.large", arguments: "categories=r max_vcpus=2", says: []string{"must stand in", "has less or slower local disk", "set min_local_storage_gb"},
 		},
 		"but blames no point where nothing could be had anyway": {
 			deployed: "i3.large", arguments: "categories=r max_vcpus=2 max_price_per_hour=0.0001", says: []string{"No instance type matches.\n"},
@@ -240,7 +240,12 @@ func TestStandIns_size(t *testing.T) {
 			},
 		},
 		"an on-demand group's first type, which is what runs, does not shrink": {deployed: "m5.4xlarge m5.large", arguments: switching, want: "switched m6a.4xlarge m6a.large"},
-		"nor by a repair": {deployed: "m5.4xlarge m5.large", arguments: "excluded_instance_types=m5.4xlarge", want: "repaired m6a.4xlarge m5.large"},
+		"nor by a repair":                              {deployed: "m5.4xlarge m5.large", arguments: "excluded_instance_types=m5.4xlarge", want: "repaired m6a.4xlarge m5.large"},
+		"nor by reselect alone":                        {deployed: "m5.4xlarge m5.large", arguments: "keep.reselect=true", want: "switched m6a.4xlarge m6a.large"},
+		"and under a maximum, no further than it must": {deployed: "m5.4xlarge m5.large", arguments: "max_vcpus=8", want: "repaired m6a.2xlarge m5.large"},
+		"nor does the new first type cost the list its variety": {
+			deployed: "m5.4xlarge m6a.large", arguments: "min_families=2 excluded_instance_types=m5.*", want: "repaired m6a.4xlarge m6i.large",
+		},
 		"a spot group has said that its weakest type will do": {
 			deployed: "m5.4xlarge m5.large", arguments: switching, given: onSpot, want: "switched m6a.large m6i.large", says: []string{"22% of the vCPUs", "vCPUs: 2 to 16 -> 2"},
 		},
@@ -259,6 +264,14 @@ func TestStandIns_place(t *testing.T) {
 		"it leaves if the arguments say so":         {kind: instance, deployed: "r5.2xlarge", arguments: "subnet_ids=subnet-use1-az1", want: "repaired r5.2xlarge", says: []string{"is repaired: an instance will be replaced"}},
 		"or mark its zone": {
 			kind: instance, deployed: "r5.2xlarge", arguments: "unavailable.availability_zone=use1-az2", want: "repaired r5.2xlarge", says: []string{"an instance will be replaced"},
+		},
+		"but not once the mark has lapsed": {
+			kind: instance, deployed: "r5.2xlarge", arguments: switching + "unavailable.availability_zone=use1-az2 unavailable.until=2026-01-01T00:00:00Z",
+			given: func(e *estate) {
+				offeredIn("r6a.2xlarge", "use1-az1")(e)
+				e.market.Now = time.Date(2026, time.June, 1, 0, 0, 0, 0, time.UTC)
+			},
+			want: "kept r5.2xlarge",
 		},
 		"a group's new types are in all of its zones": {deployed: "m5.xlarge", arguments: switching, given: offeredIn("m6a.xlarge", "use1-az1", "use1-az2", "use1-az6"), want: "kept m5.xlarge"},
 		"a type that none of them sells is repaired":  {deployed: "m5.xlarge", given: offeredIn("m5.xlarge", "use1-az6"), want: "repaired m6a.xlarge"},

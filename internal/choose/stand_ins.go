@@ -14,21 +14,23 @@ import (
 )
 
 // largeEnoughLead keeps an on-demand group from shrinking. Such a group launches only its first type, which can be larger
-// than the weakest of its list, so a new first type must be as large as the deployed one. It returns the type that
-// should come first instead, or nil if the list is fine as it is or no such type is to be had.
+// than the weakest of its list. So a new first type must be as large as the deployed one, or else as near to it as any type is.
+// It returns the type that should come first instead, or nil if the list is fine as it is.
 func (h *holder) largeEnoughLead(r *ranking, types []*candidate) *candidate {
 	first, own := h.Catalog.Type(lo.FirstOrEmpty(h.deployed.InstanceTypes)), h.deployed.Purchase
-	if h.StandIns == nil || !h.StandIns.SameSize || first == nil || own == nil || !slices.Contains(own.Markets(), capacity.OnDemand) || len(types) == 0 {
+	if h.StandIns == nil || !h.StandIns.SameSize || first == nil || own == nil || !slices.Contains(own.Markets(), capacity.OnDemand) ||
+		len(types) == 0 || h.StandIns.OwnChoice(types[0].InstanceType) {
 		return nil
 	}
-	largeEnough := func(c *candidate) bool {
-		return h.StandIns.OwnChoice(c.InstanceType) || (c.VCPUs >= first.VCPUs && c.MemoryMiB >= first.MemoryMiB && c.DeviceThousandths() >= first.DeviceThousandths())
+	// Being larger than the deployed type counts for nothing, so the cheapest that is large enough wins.
+	size := func(c *candidate) []int64 {
+		vcpus := min(c.VCPUs, first.VCPUs)
+		keepsMemoryPerVCPU := c.MemoryMiB*first.VCPUs >= first.MemoryMiB*vcpus
+		return []int64{min(c.DeviceThousandths(), first.DeviceThousandths()), vcpus, lo.Ternary[int64](keepsMemoryPerVCPU, 1, 0)}
 	}
-	if largeEnough(types[0]) {
-		return nil
-	}
-	lead, _ := lo.Find(r.ranked, func(c *candidate) bool { return largeEnough(c) && bestLaunchable([]*candidate{c}) != nil })
-	return lead
+	launchable := lo.Filter(r.ranked, func(c *candidate, _ int) bool { return bestLaunchable([]*candidate{c}) != nil })
+	lead := lo.MaxBy(append(types[:1:1], launchable...), func(a, b *candidate) bool { return slices.Compare(size(a), size(b)) > 0 })
+	return lo.Ternary(lead == types[0], nil, lead)
 }
 
 // failedPoints returns the rules of some stand-in that a type fails.

@@ -39,6 +39,7 @@ func shortlistTypes(ctx context.Context, region *inventory.Region, q *query.Type
 
 // readFacts gathers what criteria are settled against, apart from the deployed object.
 func readFacts(ctx context.Context, region *inventory.Region, q *query.Offerings, catalog catalogReader) (facts resolve.Facts, err error) {
+	facts.Now = region.Now()
 	err = inventory.Together(ctx,
 		inventory.Into(&facts.Catalog, catalog),
 		inventory.Into(&facts.Image, func(ctx context.Context) (*capacity.Image, error) { return region.Image(ctx, q.ImageID) }),

@@ -41,6 +41,9 @@ type Unavailable struct {
 	Until time.Time
 }
 
+// InForce reports whether the block has not yet lapsed.
+func (u Unavailable) InForce(now time.Time) bool { return u.Until.IsZero() || now.Before(u.Until) }
+
 // Wanted returns the capacity types that the arguments ask for. Without capacity_types,
 // a requirement on the capacity type replaces the default, which is on-demand.
 func (q *Offerings) Wanted() []capacity.Type {

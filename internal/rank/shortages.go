@@ -19,7 +19,7 @@ type shortages struct {
 func newShortages(declared []query.Unavailable, market *Market) shortages {
 	return shortages{
 		declared: lo.FilterMap(declared, func(u query.Unavailable, _ int) (capacity.Scope, bool) {
-			return u.Scope, u.Until.IsZero() || market.Now.Before(u.Until)
+			return u.Scope, u.InForce(market.Now)
 		}),
 		observed: lo.FlatMap(market.Shortages, func(s shortage.Shortage, _ int) []capacity.Scope { return s.Blocks() }),
 	}

@@ -6,6 +6,7 @@ package resolve
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -48,6 +49,7 @@ func passing(rules []Rule, types []*capacity.InstanceType) []*capacity.InstanceT
 
 // Facts is what criteria are settled against.
 type Facts struct {
+	Now     time.Time
 	Catalog *capacity.Catalog
 	// Subnets is needed only when the place speaks of subnets.
 	Subnets []capacity.Subnet

@@ -39,7 +39,7 @@ func placeOf(q *query.Offerings, facts Facts, purchase Purchase) (Place, error) 
 		return Place{}, err
 	}
 	place := Place{Zones: zones, ZoneMatch: q.ZoneMatch, SubnetArgument: q.Place.SubnetArgument()}
-	own := ownZones(q, deployed, facts.Catalog)
+	own := ownZones(q, deployed, facts)
 	if len(own) > 0 {
 		place.Zones, place.SubnetArgument = own, "subnet_ids"
 	}
@@ -55,19 +55,19 @@ func placeOf(q *query.Offerings, facts Facts, purchase Purchase) (Place, error) 
 
 // ownZones returns the zones and subnets in which the object runs, if they are to be the place.
 // They are not if the arguments give another place, or rule this one out.
-func ownZones(q *query.Offerings, deployed *capacity.Deployed, catalog *capacity.Catalog) []Zone {
+func ownZones(q *query.Offerings, deployed *capacity.Deployed, facts Facts) []Zone {
 	// The reservation that the user asks for decides where a template launches.
 	followsReservation := lo.FromPtr(q.Keep).Kind == capacity.LaunchTemplateKind && slices.Contains(q.Wanted(), capacity.Reserved)
 	if q.Place.Given() || followsReservation {
 		return nil
 	}
-	own := lo.FilterMap(deployed.ZonesIn(catalog), func(zone capacity.Zone, _ int) (Zone, bool) {
+	own := lo.FilterMap(deployed.ZonesIn(facts.Catalog), func(zone capacity.Zone, _ int) (Zone, bool) {
 		subnets := lo.Filter(deployed.Subnets, func(s capacity.Subnet, _ int) bool { return s.ZoneID == zone.ID })
 		return Zone{zone, lo.CoalesceSliceOrEmpty(subnets, []capacity.Subnet{{}})}, q.Requirements.Allow(node.LabelZone, zone.Name) && q.Requirements.Allow(node.LabelZoneID, zone.ID)
 	})
 	markedUnavailable := func(z Zone) bool {
 		return slices.ContainsFunc(q.Unavailable, func(u query.Unavailable) bool {
-			return u.Scope == capacity.Scope{Zone: u.Zone} && z.Is(u.Zone)
+			return u.Scope == capacity.Scope{Zone: u.Zone} && z.Is(u.Zone) && u.InForce(facts.Now)
 		})
 	}
 	return lo.Ternary(lo.EveryBy(own, markedUnavailable), nil, own)

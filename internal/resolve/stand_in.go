@@ -125,11 +125,11 @@ func (c comparison) speedPoints() []point {
 		return !permitsCategory(model) || (t.Category == model.Category && (t.Generation >= model.Generation || otherGeneration(model)))
 	}
 	return []point{
-		{argument: "min_local_storage_gb", worse: "has less local disk, or a slower kind, than", noWorse: func(t, model *capacity.InstanceType) bool {
+		{argument: "min_local_storage_gb", worse: "has less or slower local disk than", noWorse: func(t, model *capacity.InstanceType) bool {
 			slower := model.LocalStorage.Type == "ssd" && t.LocalStorage.Type != "ssd" && !c.Has("local_storage_types")
 			return noDisk || ownDisk(model) || (disk(t, model) && !slower)
 		}},
-		{argument: "min_cpu_performance", worse: "has a slower CPU, or one not known to be as fast, than", noWorse: func(t, model *capacity.InstanceType) bool {
+		{argument: "min_cpu_performance", worse: "is not known to have as fast a CPU as", noWorse: func(t, model *capacity.InstanceType) bool {
 			has, had := c.CPUPerformance.Of(t), c.CPUPerformance.Of(model)
 			if !has.Valid || !had.Valid {
 				return ownCPU(model) || !has.Valid || noOlder(t, model)
@@ -137,7 +137,7 @@ func (c comparison) speedPoints() []point {
 			return ownCPU(model) || has.Decimal.Shift(2).GreaterThanOrEqual(had.Decimal.Mul(decimal.NewFromInt(nearlyPercent)))
 		}},
 		// min_cpu_performance would reject a type without a figure, so this has its own argument.
-		{argument: "cpu_performance_by_family", worse: "has no CPU figure, and is older than or of another category than", noWorse: func(t, model *capacity.InstanceType) bool {
+		{argument: "cpu_performance_by_family", worse: "has no CPU figure, and lacks the category or the generation of", noWorse: func(t, model *capacity.InstanceType) bool {
 			return c.CPUPerformance.Of(t).Valid || noOlder(t, model)
 		}},
 		{argument: "min_network_bandwidth_gbps", worse: "has less network bandwidth than", noWorse: func(t, model *capacity.InstanceType) bool { return ownNetwork(model) || network(t, model) }},
@@ -195,8 +195,9 @@ func standInsOf(asked intent, c *Criteria, weights map[string]int64) *StandIns {
 		return nil
 	}
 	among := passing(c.Rules, c.Catalog.Types)
+	smallerAsked := asked.statesMinimum(node.LabelMemory, "memory_gib", "memory_gib_per_vcpu") || asked.statesMinimum(node.LabelGPUCount, "gpus", "accelerators")
 	return &StandIns{
-		Among: among, SameSize: c.Weights == nil && !asked.mayHaveFewerVCPUs() && !asked.Keep.Reselect, OwnChoice: asked.ownChoice,
+		Among: among, SameSize: c.Weights == nil && !asked.mayHaveFewerVCPUs() && !smallerAsked, OwnChoice: asked.ownChoice,
 		Rules: func(models []*capacity.InstanceType) []Rule {
 			compared := comparison{asked, models, among, c.Weights != nil}
 			return append(compared.standInRules(FromDeployed), compared.growthRules(c, len(weights) > 0)...)
