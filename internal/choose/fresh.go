@@ -1,6 +1,7 @@
 package choose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,11 @@ func (r *ranking) choose() (choice, error) {
 	if err != nil || best.selected == nil || (r.kind() != capacity.NodeGroupKind && !lo.FromPtr(r.Nodes).ForNodeGroup) {
 		return best, err
 	}
+	if r.paysPremium() {
+		// Prices alone settle it, or a change of bands could turn a spot group into an on-demand one.
+		byPrice, _ := r.withoutPremium().takeBest()
+		best.selected = cmp.Or(byPrice.selected, best.selected)
+	}
 	first := best.selected.EKSCapacityType()
 	best, err = r.forNodeGroup(first).takeBest()
 	if err == nil && best.selected != nil {
@@ -43,7 +49,10 @@ func (r *ranking) choose() (choice, error) {
 
 func (r *ranking) takeBest() (choice, error) {
 	if r.paysPremium() && r.kind().HoldsOneOffering() {
-		return r.takeLeastInterruptedOffering()
+		if best := r.leastInterruptedOffering(offeringsOf(r.ranked)); best != nil {
+			picked := r.leadWith(best)
+			return picked, r.checkLength(picked.types)
+		}
 	}
 	types := r.additions(nil, r.Limit)
 	// Reservations that are too small rank first, and must not crowd out one

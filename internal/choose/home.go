@@ -39,18 +39,12 @@ func (h *holder) mustStayHome() bool {
 }
 
 // bestOffering returns the best launchable offering of some types, among those that the object can reach. It is nil if there is none.
-func (h *holder) bestOffering(types []*candidate) (best *rank.Offering) {
-	if !h.staysHome {
-		return bestLaunchable(types)
+func (h *holder) bestOffering(types []*candidate) *rank.Offering {
+	offerings := offeringsOf(types)
+	if h.staysHome {
+		offerings = lo.FilterMap(offerings, func(o *rank.Offering, _ int) (*rank.Offering, bool) { return h.inOwnSubnet(o), h.ranking.atHome(o) })
 	}
-	for _, c := range types {
-		for _, o := range lo.Filter(c.offerings, func(o *rank.Offering, _ int) bool { return h.ranking.atHome(o) }) {
-			if o = h.inOwnSubnet(o); o.Launchable() && (best == nil || rank.CompareOfferings(o, best) < 0) {
-				best = o
-			}
-		}
-	}
-	return best
+	return h.ranking.leastInterruptedOffering(offerings)
 }
 
 func (h *holder) inOwnSubnet(o *rank.Offering) *rank.Offering {

@@ -78,17 +78,21 @@ func (r *ranking) leastInterrupted(held, cheapest, pool []*candidate, costOf fun
 	return s.run()
 }
 
-// takeLeastInterruptedOffering spends the premium on the one offering that an instance or a template launches.
-func (r *ranking) takeLeastInterruptedOffering() (choice, error) {
-	byPrice, err := r.withoutPremium().takeBest()
-	cheapest := byPrice.selected
-	if err != nil || cheapest == nil {
-		return byPrice, err
+// leastInterruptedOffering spends any premium on the one offering that an instance or a template launches. It is nil if none can launch.
+func (r *ranking) leastInterruptedOffering(offerings []*rank.Offering) *rank.Offering {
+	offerings = lo.Filter(offerings, func(o *rank.Offering, _ int) bool { return o.Launchable() })
+	cheapest := lo.MinBy(offerings, func(a, b *rank.Offering) bool { return rank.CompareOfferings(a, b) < 0 })
+	if cheapest == nil || !r.paysPremium() {
+		return cheapest
 	}
-	within := lo.Filter(availableOfferings(r.ranked), func(o *rank.Offering, _ int) bool {
-		return o.Launchable() && o.Cost.Valid && o.Cost.Decimal.LessThanOrEqual(r.withPremium(cheapest.Cost.Decimal))
+	budget := decimal.NullDecimal{Decimal: r.withPremium(cheapest.Cost.Decimal), Valid: cheapest.Cost.Valid}
+	return slices.MinFunc(lo.Filter(offerings, func(o *rank.Offering, _ int) bool { return rank.ComparePrices(o.Cost, budget) <= 0 }), func(a, b *rank.Offering) int {
+		return cmp.Or(cmp.Compare(r.interruptions(a), r.interruptions(b)), rank.CompareOfferings(a, b))
 	})
-	return r.leadWith(lo.MinBy(append([]*rank.Offering{cheapest}, within...), func(a, b *rank.Offering) bool { return r.interruptions(a) < r.interruptions(b) })), nil
+}
+
+func offeringsOf(types []*candidate) []*rank.Offering {
+	return lo.FlatMap(types, func(c *candidate, _ int) []*rank.Offering { return c.offerings })
 }
 
 // passedOver reports a type that is left out of a list although a dearer one, which is interrupted less, is in it.
@@ -104,4 +108,34 @@ func (r ranking) withoutPremium() *ranking {
 	criteria.SpotPremiumPercent = decimal.NullDecimal{}
 	input.Criteria, r.Input = &criteria, &input
 	return &r
+}
+
+// beyondPremium cuts a saving down to the percent by which the held choice costs more than any fresh one may. That limit follows from
+// prices alone. Without it, a cheap type that moved to a better band would make the fresh list cheaper, and so switch one whose prices had not moved.
+func (h *holder) beyondPremium(held choice, saved decimal.Decimal) decimal.Decimal {
+	if !h.ranking.paysPremium() || !saved.IsPositive() {
+		return saved
+	}
+	byPrice := *h
+	byPrice.ranking = h.ranking.withoutPremium()
+	cheapest, _ := byPrice.chooseAfresh()
+	cost, least := held.rankedCost(), cheapest.rankedCost()
+	if !least.Valid || !cost.Decimal.IsPositive() {
+		return decimal.Zero
+	}
+	return decimal.Min(saved, cost.Decimal.Sub(h.ranking.withPremium(least.Decimal)).Shift(2).DivRound(cost.Decimal, percentPlaces))
+}
+
+// rankedCost is the mean of the figure that the premium is paid on. A held type that is not available counts at its last price.
+func (c choice) rankedCost() decimal.NullDecimal {
+	if c.selected == nil || c.kind().HoldsOneOffering() {
+		return lo.FromPtr(c.selected).Cost
+	}
+	nodes := nodeCount(c.types)
+	return rank.MeanPrice(c.types, func(t *candidate) decimal.NullDecimal {
+		if cost := c.costAt(nodes, t); cost.Valid {
+			return cost
+		}
+		return t.Size.Cost(c.runningPrice(t, t.Size.Count))
+	})
 }

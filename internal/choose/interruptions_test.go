@@ -107,6 +107,51 @@ func TestPremiumOfARepairIsOnTheNewTypesAlone(t *testing.T) {
 	w.expectTypes(t, "m6a.large m7i.large")
 }
 
+func TestPremiumIsNoSaving(t *testing.T) {
+	w := spotWorld(2, 15, spotRows...).holding("m6a.large m6i.large")
+	w.keep.SwitchAtSavingsPercent = keepNumber(5)
+	w.setSpot("m5.large", 100, 5)
+	w.setSpot("m5a.large", 100, 5)
+	stockEqual(t, "the saving after bands have moved", w.expectTypes(t, "m6a.large m6i.large").Held.SavingsPercent.Decimal.String(), "0")
+
+	// The held list's mean is 1.15, and a fresh one's may be 0.92.
+	w.setSpot("m5.large", 80, 5)
+	w.setSpot("m5a.large", 80, 5)
+	stockEqual(t, "the saving after prices have moved", w.expectTypes(t, "m5.large m5a.large").Held.SavingsPercent.Decimal.String(), "20")
+}
+
+func TestKeepLaw_theAdvisorMovesNothing(t *testing.T) {
+	keepStories(t, choose.Kept, func(s *keepStory) {
+		s.deployed, s.request.MaxSpotInterruptionPercent = nil, decimal.NullDecimal{}
+		s.request.SpotPremiumPercent, s.keep.SwitchAtSavingsPercent = keepNumber(keepPick[int64](s.keepDice, "premium", 60, 20, 100)), keepNumber(0)
+		// An apply takes room in reservations, which is a change of price.
+		if s.market.Reservations = nil; !s.deploy() {
+			return
+		}
+		for range 3 {
+			for _, name := range s.typeNames() {
+				s.market.Interruptions[name] = keepPick[int64](s.keepDice, "band", 5, 100, 10, 20)
+			}
+			s.expectEmpty(s.mustPlan())
+		}
+		s.seen[string(choose.Kept)]++
+	})
+}
+
+func TestPremiumMovesAnInstanceWithinItsZone(t *testing.T) {
+	w := spotWorld(10, 10, spotRows...)
+	w.keep, w.deployed = &query.Keep{Kind: capacity.InstanceKind, Name: "web", Reselect: true, Adopt: true}, capacity.Instance{InstanceType: "m7i.large", Zone: "name-az2", Lifecycle: "spot"}.Deployed()
+	w.request.Filters["allowed_instance_types"] = query.Setting{Words: w.typeNames()}
+	selected := lo.Must(w.plan()).Selected
+	stockEqual(t, "selected", selected.InstanceType.Name+" "+selected.Zone.ID, "m6a.large az2")
+}
+
+func TestMinFamiliesRepairsAListByItsRepeatedFamily(t *testing.T) {
+	w := spotWorld(3, 0, "m5.large 10 5", "m5.xlarge 20 5", "m6i.large 30 5", "m6a.large 35 5", "c5.large 40 5").holding("m5.large m5.xlarge c5.large")
+	w.request.MinFamilies = 3
+	w.expectTypes(t, "m5.large m6i.large c5.large")
+}
+
 func TestMinFamilies(t *testing.T) {
 	rows := []string{"m5.large 10 5", "m5.xlarge 20 5", "m5.2xlarge 30 5", "m6i.large 40 5", "c5.2xlarge 50 5"}
 	w := spotWorld(3, 0, rows...)

@@ -67,9 +67,9 @@ func (h *holder) repair(r *ranking, onlyAvailable bool) (choice, error) {
 func (h *holder) refill(r *ranking, survivors []*candidate) (types []*candidate, anySurvived bool) {
 	length := min(max(len(h.deployed.InstanceTypes), h.MinTypes), h.Limit)
 	added := r.additions(survivors, length)
-	// If the list is full and min_values needs more variety, types leave from its tail.
+	// If the list is full and needs more variety, types leave it.
 	for len(survivors) > 0 && len(r.unmet(slices.Concat(survivors, added))) > 0 {
-		survivors = survivors[:len(survivors)-1]
+		survivors = lo.Without(survivors, r.leastMissed(survivors))
 		added = r.additions(survivors, length)
 	}
 	for _, name := range h.deployed.InstanceTypes {

@@ -30,7 +30,7 @@ func (h *holder) saving(held, fresh choice) decimal.NullDecimal {
 	}
 	after := h.meanCost(fresh, length)
 	percent := before.Decimal.Sub(after.Decimal).Shift(2).DivRound(before.Decimal, percentPlaces)
-	return decimal.NullDecimal{Decimal: decimal.Max(percent, decimal.Zero), Valid: after.Valid}
+	return decimal.NullDecimal{Decimal: decimal.Max(h.beyondPremium(held, percent), decimal.Zero), Valid: after.Valid}
 }
 
 func (h *holder) reachesThreshold(percent decimal.NullDecimal) bool {

@@ -61,7 +61,7 @@ func (h *holder) steppingStones(c choice) []*capacity.InstanceType {
 	next.Input, next.ranking = &in, newRanking(&in)
 	next.staysHome = next.mustStayHome()
 	fresh, err := next.chooseAfresh()
-	if err != nil || (!h.Keep.Reselect && !h.reachesThreshold(h.saving(c, fresh))) {
+	if err != nil || (!h.Keep.Reselect && !h.reachesThreshold(next.saving(c, fresh))) {
 		return nil
 	}
 	rules := h.StandIns.Rules(before)

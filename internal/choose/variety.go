@@ -1,6 +1,7 @@
 package choose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -46,6 +47,13 @@ func (r *ranking) unmet(list []*candidate) []variety {
 		}
 	}
 	return unmet
+}
+
+// leastMissed returns the last type of a list that adds nothing to its variety, or else the last of all.
+func (r *ranking) leastMissed(list []*candidate) *candidate {
+	lacking := func(list []*candidate) int { return lo.SumBy(r.unmet(list), variety.missing) }
+	spare, _, _ := lo.FindLastIndexOf(list, func(c *candidate) bool { return lacking(lo.Without(list, c)) == lacking(list) })
+	return cmp.Or(spare, list[len(list)-1])
 }
 
 func (r *ranking) note(v variety, c *candidate) {
