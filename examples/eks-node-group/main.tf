@@ -7,11 +7,14 @@ locals {
   desired_size = try(data.ec2capacity_offerings.this.deployed.desired_size, 0)
 }
 
-# The ten cheapest spot types that leave enough memory for pods, after what the
+# Ten spot types that leave enough memory for pods, after what the
 # hypervisor and the kubelet take.
 data "ec2capacity_offerings" "this" {
   subnet_ids     = var.subnet_ids
   capacity_types = ["spot"]
+
+  # Pay up to 10% more than for the cheapest ten, to be interrupted less.
+  spot_premium_percent = 10
 
   # The cluster autoscaler expects a group's nodes to be of about one size.
   max_memory_gib = 2 * var.min_allocatable_memory_gib

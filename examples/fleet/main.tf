@@ -1,40 +1,53 @@
-# A fleet has no name for keep to look up, so the deployed types are stored in a
-# parameter. A look-up by path is empty, not an error, before the first apply.
-# It must not refer to the parameter's resource: that would be a cycle.
-data "aws_ssm_parameters_by_path" "deployed" {
-  path = local.parameter_path
-}
-
-locals {
-  parameter_path = "/fleets/${var.name}"
-  parameter_name = "${local.parameter_path}/instance-types"
-
-  parameters     = zipmap(data.aws_ssm_parameters_by_path.deployed.names, nonsensitive(data.aws_ssm_parameters_by_path.deployed.values))
-  deployed_types = try(split(",", local.parameters[local.parameter_name]), null)
-}
-
-# The ten spot types that supply the vCPUs most cheaply, whatever their size.
-data "ec2capacity_offerings" "this" {
+# Ten spot types, whatever their size, that supply the vCPUs with the fewest
+# interruptions for at most 10% more than the cheapest ten.
+data "ec2capacity_offerings" "fresh" {
   image_id                = var.image_id
   subnet_ids              = var.subnet_ids
   min_vcpus               = 4
   max_vcpus               = 32
   min_memory_gib_per_vcpu = var.min_memory_gib_per_vcpu
   capacity_types          = ["spot"]
+  spot_premium_percent    = 10
   capacity_unit           = "vcpu"
   target_capacity         = var.total_vcpus
+}
 
-  # While the list is null, the block is ignored and the choice is fresh.
-  keep {
-    instance_types            = local.deployed_types
-    switch_at_savings_percent = var.switch_at_savings_percent
+# A fleet has no name for keep to look up, so the choice is stored in state.
+# It is made again only when you change one of the triggers.
+resource "terraform_data" "overrides" {
+  input            = data.ec2capacity_offerings.fresh.fleet_overrides
+  triggers_replace = [var.revision, var.min_memory_gib_per_vcpu, toset(var.subnet_ids)]
+
+  lifecycle {
+    ignore_changes = [input]
   }
 }
 
-resource "aws_ssm_parameter" "instance_types" {
-  name           = local.parameter_name
-  type           = "StringList"
-  insecure_value = join(",", data.ec2capacity_offerings.this.instance_types)
+# The same question, about the stored types. Inside the check block, it would show in every plan.
+data "ec2capacity_offerings" "stored" {
+  image_id                = var.image_id
+  subnet_ids              = var.subnet_ids
+  min_vcpus               = 4
+  max_vcpus               = 32
+  min_memory_gib_per_vcpu = var.min_memory_gib_per_vcpu
+  capacity_types          = ["spot"]
+  spot_premium_percent    = 10
+  capacity_unit           = "vcpu"
+  target_capacity         = var.total_vcpus
+
+  keep {
+    instance_types = distinct(terraform_data.overrides.input[*].instance_type)
+    adopt          = false
+    on_repair      = "warn"
+  }
+}
+
+# The saving is null if a stored type is no longer sold, or no longer fits.
+check "stored_types" {
+  assert {
+    condition     = coalesce(data.ec2capacity_offerings.stored.potential_savings_percent, 100) < 10
+    error_message = "The stored types are dear, unsold or unfit. Raise var.revision to choose again."
+  }
 }
 
 resource "aws_launch_template" "this" {
@@ -69,7 +82,7 @@ resource "aws_ec2_fleet" "this" {
     }
 
     dynamic "override" {
-      for_each = data.ec2capacity_offerings.this.fleet_overrides
+      for_each = terraform_data.overrides.input
 
       content {
         instance_type     = override.value.instance_type

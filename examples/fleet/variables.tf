@@ -1,5 +1,5 @@
 variable "name" {
-  description = "Name of the fleet, its launch template and its parameter path."
+  description = "Name of the fleet and its launch template."
   type        = string
   default     = "render"
 }
@@ -26,8 +26,8 @@ variable "min_memory_gib_per_vcpu" {
   default     = 4
 }
 
-variable "switch_at_savings_percent" {
-  description = "Choose afresh when that would save this percent. Null: never for price."
+variable "revision" {
+  description = "Raise it to choose the types again."
   type        = number
-  default     = null
+  default     = 1
 }

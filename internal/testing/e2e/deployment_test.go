@@ -14,6 +14,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/acctest"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
@@ -50,7 +51,11 @@ func deployFrom(t *testing.T, a account, e example, folder string) *deployment {
 	t.Helper()
 	d := &deployment{Workspace: newWorkspace(t), t: t}
 	d.fake = a.connect(t, d.Workspace)
-	d.fake.Update(acctest.Region, func(r *awsfake.Region) { r.KeepTypes(slices.Concat(e.types, decoys)...) })
+	d.fake.Update(acctest.Region, func(r *awsfake.Region) {
+		r.KeepTypes(slices.Concat(e.types, decoys)...)
+		// With every type in one band, the premium leaves the choice to prices.
+		r.Interruptions[capacity.Linux] = lo.SliceToMap(e.types, func(name string) (string, int64) { return name, 2 })
+	})
 	d.setPrice("0.001", decoys...)
 
 	d.Copy(".", folder)

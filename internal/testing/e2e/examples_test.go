@@ -43,7 +43,7 @@ var generalTypes = []string{
 
 var image = literal(awsfake.LinuxImageID)
 
-var examples = []example{launchTemplate, spotGroup, nodeGroup, podGroup, gpuTemplate, fleet}
+var examples = []example{launchTemplate, spotGroup, nodeGroup, podGroup, gpuTemplate}
 
 var launchTemplate = example{
 	folder:   "launch-template",
@@ -112,21 +112,6 @@ var gpuTemplate = example{
 	},
 }
 
-var fleet = example{
-	folder: "fleet", overrides: []string{"fleet.tf"},
-	required: func(a account) variables {
-		return variables{"image_id": image, "subnet_ids": literal(a.subnetIDs)}
-	},
-	types: generalTypes, count: 10, address: "aws_ec2_fleet.this",
-	switched: []string{"update aws_ec2_fleet.this", "update aws_ssm_parameter.instance_types"},
-	inspect:  inspectFleet,
-	refusals: []refusal{badImage, badSubnet, badSwitch,
-		{"name", `"a*b"`, "alphanumeric"},
-		{"total_vcpus", "-8", "Invalid target_capacity"},
-		{"min_memory_gib_per_vcpu", "1000", "memory_gib_per_vcpu is not at least 1000"},
-	},
-}
-
 // TestExamples shares one moto, which takes seconds to start.
 func TestExamples(t *testing.T) {
 	t.Parallel()
@@ -138,6 +123,18 @@ func TestExamples(t *testing.T) {
 			t.Run("refusals", func(t *testing.T) { testRefusals(t, a, e) })
 		})
 	}
+	for _, e := range storedExamples {
+		t.Run(e.folder, func(t *testing.T) {
+			t.Parallel()
+			t.Run("prices", func(t *testing.T) { testStoredList(t, a, e) })
+			t.Run("refusals", func(t *testing.T) { testRefusals(t, a, e) })
+		})
+	}
+	t.Run(instance.folder, func(t *testing.T) {
+		t.Parallel()
+		t.Run("shortage", func(t *testing.T) { testInstanceShortage(t, a) })
+		t.Run("refusals", func(t *testing.T) { testRefusals(t, a, instance) })
+	})
 	t.Run("reservations", func(t *testing.T) {
 		t.Parallel()
 		testReservations(t, a)
@@ -180,19 +177,6 @@ func testMovingPrices(t *testing.T, a account, e example) {
 		d.apply()
 		d.planIsEmpty()
 		e.afterSwitch(d, a)
-	}
-}
-
-func inspectFleet(t *testing.T, a account, p planned) {
-	overrides := decode[struct {
-		Config []struct{ Override []acctest.Row } `json:"launch_template_config"`
-	}](p, "aws_ec2_fleet.this").Config[0].Override
-	acctest.Equal(t, "the number of overrides", len(overrides), 10*len(a.subnetIDs))
-	for _, override := range overrides {
-		acctest.Equal(t, "the weight of "+override.InstanceType, override.Weight, "4")
-		if !slices.Contains(a.subnetIDs, override.SubnetID) {
-			t.Errorf("%s is in the subnet %q", override.InstanceType, override.SubnetID)
-		}
 	}
 }
 

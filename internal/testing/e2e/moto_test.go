@@ -4,7 +4,9 @@ package e2e
 
 import (
 	"bufio"
+	"fmt"
 	"io"
+	"net/http"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -30,6 +32,7 @@ const (
 
 	clusterName = "main"
 	roleARN     = "arn:aws:iam::" + awsfake.AccountID + ":role/nodes"
+	profileARN  = "arn:aws:iam::" + awsfake.AccountID + ":instance-profile/nodes"
 	// standInGroup takes the tags of a node group, whose own group moto names but does not make.
 	standInGroup = "stand-in"
 )
@@ -40,7 +43,8 @@ var zones = []string{"us-east-1a", "us-east-1b"}
 type account struct {
 	url string
 	// subnetIDs has one subnet for each of zones.
-	subnetIDs []string
+	subnetIDs       []string
+	securityGroupID string
 }
 
 var motoURL = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)`)
@@ -71,6 +75,20 @@ func (a account) config() aws.Config {
 	return aws.Config{Region: acctest.Region, BaseEndpoint: &a.url, Credentials: credentials.NewStaticCredentialsProvider(accessKey, secretKey, "")}
 }
 
+// callIAM spares the module a dependency on IAM's SDK. moto tells services apart by the credential's scope.
+func (a account) callIAM(t *testing.T, form string) {
+	t.Helper()
+	request := lo.Must(http.NewRequestWithContext(t.Context(), http.MethodPost, a.url, strings.NewReader(form)))
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential="+accessKey+"/20260101/"+acctest.Region+"/iam/aws4_request")
+	reply, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reply.Body.Close()
+	acctest.Equal(t, form, reply.StatusCode, http.StatusOK)
+}
+
 func newAccount(t *testing.T) account {
 	t.Helper()
 	a, ctx := account{url: startMoto(t)}, t.Context()
@@ -82,6 +100,9 @@ func newAccount(t *testing.T) account {
 		subnets := lo.Must(compute.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{Filters: []ec2types.Filter{filter}})).Subnets
 		a.subnetIDs = append(a.subnetIDs, *subnets[0].SubnetId)
 	}
+	a.securityGroupID = *lo.Must(compute.DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{})).SecurityGroups[0].GroupId
+	a.callIAM(t, "Action=CreateRole&RoleName=nodes&AssumeRolePolicyDocument={}")
+	a.callIAM(t, "Action=CreateInstanceProfile&InstanceProfileName=nodes")
 	lo.Must(eks.NewFromConfig(config).CreateCluster(ctx, &eks.CreateClusterInput{
 		Name: new(clusterName), RoleArn: new(roleARN), ResourcesVpcConfig: &ekstypes.VpcConfigRequest{SubnetIds: a.subnetIDs},
 	}))
@@ -101,5 +122,7 @@ func (a account) connect(t *testing.T, w *acctest.Workspace) *awsfake.Server {
 	t.Helper()
 	fake := awsfake.New(t, awsfake.WithUpstream(a.url), awsfake.WithRealClock())
 	w.Env = append(w.Env, "AWS_ENDPOINT_URL="+fake.URL, "AWS_REGION="+acctest.Region, "AWS_ACCESS_KEY_ID="+accessKey, "AWS_SECRET_ACCESS_KEY="+secretKey)
+	// AWS_ENDPOINT_URL does not reach the Spot Advisor.
+	w.Write("endpoints.tf", fmt.Sprintf("provider \"ec2capacity\" {\nendpoints { spot_advisor = %q }\n}\n", fake.SpotAdvisorURL()))
 	return fake
 }

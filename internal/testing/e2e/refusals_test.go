@@ -37,7 +37,7 @@ func testRefusals(t *testing.T, a account, e example) {
 	w := newWorkspace(t)
 	a.connect(t, w)
 	w.Copy("example", exampleFolder(e.folder))
-	var config string
+	config := requiredProviders
 	for i, r := range e.refusals {
 		// A literal could fail in validation, which would end the plan before the other cases.
 		name := fmt.Sprintf("case%d", i)

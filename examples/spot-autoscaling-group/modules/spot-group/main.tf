@@ -2,7 +2,7 @@ locals {
   name_prefix = "${var.name}-"
 }
 
-# The ten cheapest spot types that every zone sells. A null argument is unset,
+# Ten spot types that every zone sells. A null argument is unset,
 # so optional variables pass straight through.
 data "ec2capacity_offerings" "this" {
   image_id       = var.image_id
@@ -10,6 +10,9 @@ data "ec2capacity_offerings" "this" {
   max_vcpus      = var.max_vcpus
   min_memory_gib = var.min_memory_gib
   capacity_types = ["spot"]
+
+  # Pay up to 10% more than for the cheapest ten, to be interrupted less.
+  spot_premium_percent = 10
 
   # Zones, not subnet_ids: an argument that is unknown at plan makes the types unknown too.
   availability_zones = keys(var.subnet_ids_by_zone)
