@@ -99,7 +99,7 @@ var Filters = slices.Concat([]Filter{
 		Reason:      func(Setting) string { return "listed" },
 	},
 	anyOf(FilterArchitectures, "architecture", capacity.Architectures.Untyped(),
-		"Default: that of the image, of `like` or of what is deployed, else `x86_64`. Arguments that only Arm types meet, such as `cpu_manufacturers = [\"aws\"]`, make it `arm64`.",
+		"Default: that of the image, of `like` or of what is deployed, else `x86_64`. Arguments that only Arm types meet make it `arm64`.",
 		func(t *capacity.InstanceType) []string { return capacity.Strings(t.Architectures) }),
 	class(FilterBareMetal, "bare metal", "Bare metal types, Macs among them.", func(t *capacity.InstanceType) bool { return t.BareMetal }),
 	class(FilterBurstable, "burstable", "Burstable (T) types.", func(t *capacity.InstanceType) bool { return t.Burstable }),

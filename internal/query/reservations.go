@@ -104,7 +104,7 @@ const longestLife = 10 * 365 * 24 * time.Hour
 func selectorBlock() Arguments[ReservationSelector] {
 	type s = *ReservationSelector
 	return Arguments[ReservationSelector]{arguments: []argument[ReservationSelector]{
-		argumentOf("id", textOf(parseReservationID), "A reservation's ID. Its type comes in even where a default, such as that of `accelerated`, would leave it out. Default: any.", func(s s) *string { return &s.ID }),
+		argumentOf("id", textOf(parseReservationID), "A reservation's ID. Its type comes in even if a default leaves it out. Default: any.", func(s s) *string { return &s.ID }),
 		argumentOf("tags", tagsToMatch, "Tags that it must have. The value `*` asks only for the key. Default: any.", func(s s) *map[string]string { return &s.Tags }),
 		argumentOf("owner_id", textOf(parseAccountID), "The account that owns it. Default: any.", func(s s) *string { return &s.OwnerID }),
 		argumentOf("instance_match_criteria", textOf(capacity.MatchCriteriaWords.Parse), "`open` or `targeted`. Default: either.", func(s s) *capacity.MatchCriteria { return &s.Match }),

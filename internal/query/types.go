@@ -99,7 +99,7 @@ func typeArguments() []argument[Types] {
 	return slices.Concat(
 		filterArguments(),
 		under(kindsPurpose,
-			argumentOf("image_id", textOf(parseImageID), "Only types that can boot this AMI, by architecture, boot mode, ENA, TPM, virtualization and root device. Under `keep` it takes the place of the deployed image. Default: none.",
+			argumentOf("image_id", textOf(parseImageID), "Only types that can boot this AMI, by architecture, boot mode, ENA, TPM, virtualization and root device. Under `keep` it replaces the deployed image. Default: none.",
 				func(c c) *string { return &c.ImageID })),
 		under(placePurpose,
 			argumentOf("availability_zones", zoneList, "The zones to launch in, by name or ID. A Local Zone counts only if it is named here, or holds a subnet given by ID or tags. "+

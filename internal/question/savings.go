@@ -13,21 +13,21 @@ func Savings() *Question[query.Savings, *engine.SavingsAnswer] {
 	type answer = *engine.SavingsAnswer
 	return &Question[query.Savings, answer]{
 		Name: "savings",
-		Description: "Reports what each Auto Scaling group, EKS node group and unmanaged running instance would save with the types that `keep` would switch it to. " +
-			"It is at list prices, and cannot see how much of an instance is used, a payer account's commitments, or private prices. " +
-			"The answer moves with prices, so use it in `check` blocks, and do not feed it to resources.",
+		Description: "Reports what each Auto Scaling group, EKS node group and lone instance would save on cheaper types that are no worse. " +
+			"It cannot see usage, private prices or a payer account's commitments. " +
+			"The answer moves with prices, so do not feed it to resources.",
 		AcrossRegions: true,
 		Arguments:     query.SavingsArguments(),
 		Warnings:      wording.SavingsWarnings,
 		ask:           engine.Savings,
 		results: []field[answer]{
 			fieldOf("objects", listOf(objectOf(savingsFields()...)), "Largest saving first. No instance is counted twice.", func(a answer) []*engine.SavingsObject { return a.Objects }),
-			fieldOf("cost_per_month", monthly, "The total of the objects that have a price. Null if there are only others.", func(a answer) decimal.NullDecimal { return a.CostPerHour }),
-			fieldOf("saving_per_month", monthly, "The total of the objects that were checked, without Graviton. Null if there are only others.",
+			fieldOf("cost_per_month", monthly, "The total of those with a price. Null if all lack one.", func(a answer) decimal.NullDecimal { return a.CostPerHour }),
+			fieldOf("saving_per_month", monthly, "The total, without Graviton. Null if no object's is known.",
 				func(a answer) decimal.NullDecimal { return a.SavingPerHour }),
-			fieldOf("currency", text, "The currency of every amount, such as `USD` or `CNY`. Null if nothing that was read says.", func(a answer) string { return a.Currency }),
-			fieldOf("skipped_regions", textMap, "Why each region that could not be read is left out.", wording.SkippedRegions),
-			fieldOf("summary", text, "A text table of the largest savings, with the totals. It is not for parsing.", wording.SavingsSummary),
+			fieldOf("currency", text, "Such as `USD`. Null if unknown.", func(a answer) string { return a.Currency }),
+			fieldOf("skipped_regions", textMap, "Why each could not be read.", wording.SkippedRegions),
+			fieldOf("summary", text, "A table of the largest savings, not for parsing.", wording.SavingsSummary),
 		},
 	}
 }
@@ -47,10 +47,10 @@ func savingsFields() []field[*engine.SavingsObject] {
 		fieldOf("suggested_instance_types", texts, "What `keep` would switch it to. Empty if nothing is suggested.", func(o row) []string { return o.Suggested.InstanceTypes }),
 		fieldOf("saving_per_month", monthly, "What that saves. 0 if nothing is suggested, and null if it is unpriced or not checked.",
 			func(o row) decimal.NullDecimal { return o.Suggested.SavingPerHour }),
-		fieldOf("graviton_instance_types", texts, "The cheapest stand-ins with an arm64 image. Empty if none costs less than it does now.",
+		fieldOf("graviton_instance_types", texts, "What it could run on an arm64 image. Empty if none is cheaper.",
 			func(o row) []string { return o.Graviton.InstanceTypes }),
 		fieldOf("graviton_saving_per_month", monthly, "What those save on its present cost.", func(o row) decimal.NullDecimal { return o.Graviton.SavingPerHour }),
-		fieldOf("note", text, "Why nothing is suggested: committed until a date, in a reservation, unpriced, not checked, and so on. Null if something is, or if no stand-in is cheaper.",
+		fieldOf("note", text, "Why nothing is suggested, such as a commitment. Null if something is, or if nothing is cheaper.",
 			func(o row) string { return wording.SavingsNote(o.Verdict) }),
 	}
 }
