@@ -16,7 +16,7 @@ import (
 const indent = "    "
 
 // worthALink is the fewest words for which a reader is sent elsewhere. Fewer are repeated.
-const worthALink = 25
+const worthALink = 30
 
 // place is where a list stands: on a page, under a heading, and perhaps within a block or an object.
 type place struct{ page, heading, within string }
