@@ -1,11 +1,8 @@
-check "nothing_much_to_save" {
-  data "ec2capacity_savings" "team" {
-    regions = ["us-east-1"]
-    tags    = { team = "search" }
-  }
+check "little_to_save" {
+  data "ec2capacity_savings" "all" {}
 
   assert {
-    condition     = data.ec2capacity_savings.team.saving_per_month < 100
-    error_message = data.ec2capacity_savings.team.summary
+    condition     = try(data.ec2capacity_savings.all.saving_per_month < 100, false)
+    error_message = data.ec2capacity_savings.all.summary
   }
 }
