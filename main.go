@@ -30,6 +30,10 @@ func main() {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 		// The first signal cancels the work. A second one kills the process.
 		context.AfterFunc(ctx, stop)
+		// The report on a large account keeps every instance in memory, so the heap is given less room to grow.
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(50)
+		}
 		os.Exit(command.Run(ctx, os.Args[1:], command.Environment{Version: version, Now: time.Now(), Stdout: os.Stdout, Stderr: os.Stderr}))
 	}
 	tuneForPlans()

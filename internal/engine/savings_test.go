@@ -242,9 +242,10 @@ func TestSavings_sharedVerdictsAreWhatKeepAnswers(t *testing.T) {
 	types, zones := []string{"t3.medium", "m4.large", "c5.2xlarge", "r6g.xlarge", "i3.large", "g4dn.xlarge"}, []string{"use1-az1", "use1-az2"}
 	fake := awsfake.New(t)
 	fake.Update(home, func(r *awsfake.Region) {
-		for n := range 2 * 2 * len(zones) * len(types) {
+		for n := range 2 * 2 * 2 * len(zones) * len(types) {
 			i := addInstance(r, fmt.Sprint(n))
 			i.InstanceType, i.Zone, i.Launch.Hibernation = types[n%6], zones[n/6%2], n/12%2 == 1
+			i.Lifecycle = lo.Ternary(n/24%2 == 1, "spot", "")
 			i.SubnetID, i.ImageID = awsfake.SubnetID(i.Zone), fmt.Sprintf("ami-1%016d", n)
 			r.Images = append(r.Images, awsfake.Image{ID: i.ImageID, Architecture: r.Type(i.InstanceType).Architecture(), ENA: true})
 		}

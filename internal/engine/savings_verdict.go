@@ -53,12 +53,12 @@ func (h *holdings) judge(ctx context.Context) error {
 	if err := inventory.Together(ctx, inventory.Into(new(*capacity.Catalog), h.region.Catalog), h.readImages); err != nil {
 		return err
 	}
-	likenesses, err := inventory.Each(ctx, h.members, h.likenessOf)
+	likenesses, err := eachOfMany(ctx, h.members, h.likenessOf)
 	if err != nil {
 		return err
 	}
 	firsts := lo.UniqBy(lo.Range(len(h.members)), func(i int) likeness { return likenesses[i] })
-	verdicts, err := inventory.Each(ctx, firsts, func(ctx context.Context, i int) (*Verdict, error) { return h.decide(ctx, h.members[i]) })
+	verdicts, err := eachOfMany(ctx, firsts, func(ctx context.Context, i int) (*Verdict, error) { return h.decide(ctx, h.members[i]) })
 	if err != nil {
 		return err
 	}
@@ -73,6 +73,20 @@ func (h *holdings) judge(ctx context.Context) error {
 	// This asks for no type, and so makes no request.
 	h.prices, err = h.region.OnDemandPrices(ctx, inventory.Product{Platform: capacity.Linux, Tenancy: capacity.DefaultTenancy}, "", nil)
 	return lo.Ternary(isUnpriced(err), nil, err)
+}
+
+// eachOfMany is inventory.Each for more keys than could each have a context of their own.
+func eachOfMany[K, V any](ctx context.Context, keys []K, get func(context.Context, K) (V, error)) ([]V, error) {
+	const mostChunks = 100
+	chunks, err := inventory.Each(ctx, lo.Chunk(keys, 1+len(keys)/mostChunks), func(ctx context.Context, chunk []K) ([]V, error) {
+		return lo.MapErr(chunk, func(key K, _ int) (none V, _ error) {
+			if ctx.Err() != nil {
+				return none, ctx.Err()
+			}
+			return get(ctx, key)
+		})
+	})
+	return lo.Flatten(chunks), err
 }
 
 // size is the number of instances that the object's cost is for.
@@ -178,8 +192,9 @@ func (h *holdings) decide(ctx context.Context, m member) (*Verdict, error) {
 	q := m.question()
 	found, err := h.read(ctx, m, q)
 	var answer *OfferingsAnswer
+	catalog := h.candidates(ctx, m)
 	if err == nil {
-		answer, err = offeringsFor(ctx, h.region, q, found, h.region.Catalog)
+		answer, err = offeringsFor(ctx, h.region, q, found, catalog)
 	}
 	if err != nil {
 		return h.withoutKeep(ctx, m, found.deployed, err)
@@ -206,7 +221,7 @@ func (h *holdings) decide(ctx context.Context, m member) (*Verdict, error) {
 		v.Commitment = cmp.Or(held.Commitment, &last)
 		return v, nil
 	}
-	return v, h.tryGraviton(ctx, q, found, v)
+	return v, h.tryGraviton(ctx, q, found, catalog, v)
 }
 
 // take makes a change the suggestion, if it costs less than the object does now.
@@ -217,7 +232,7 @@ func (s *Suggestion) take(now decimal.NullDecimal, outcome choose.Outcome) {
 }
 
 // tryGraviton asks what keep would choose for the same object with an arm64 image. Every need but the image's still counts.
-func (h *holdings) tryGraviton(ctx context.Context, q *query.Offerings, found object, v *Verdict) error {
+func (h *holdings) tryGraviton(ctx context.Context, q *query.Offerings, found object, candidates catalogReader, v *Verdict) error {
 	d := found.deployed
 	catalog, err := h.region.Catalog(ctx)
 	if err != nil || slices.ContainsFunc(d.TypesIn(catalog), func(t *capacity.InstanceType) bool { return t.Architecture() != capacity.X8664 }) {
@@ -229,7 +244,7 @@ func (h *holdings) tryGraviton(ctx context.Context, q *query.Offerings, found ob
 	for i := range d.Launchers {
 		d.Launchers[i].ImageFollowsType = true
 	}
-	answer, err := offeringsFor(ctx, h.region, q, found, h.region.Catalog)
+	answer, err := offeringsFor(ctx, h.region, q, found, candidates)
 	if err != nil {
 		// Any other error says that no Graviton type stands in.
 		return lo.Ternary(failedToRead(err), err, nil)
@@ -269,34 +284,4 @@ func (h *holdings) withoutKeep(ctx context.Context, m member, d *capacity.Deploy
 	// If it was the prices that AWS denied, this fails too.
 	v.CostPerHour, err = h.listPriceOf(ctx, m.instances())
 	return v, err
-}
-
-// listPriceOf is null if any of the instances has no price.
-func (h *holdings) listPriceOf(ctx context.Context, instances []*capacity.Instance) (decimal.NullDecimal, error) {
-	catalog, err := h.region.Catalog(ctx)
-	if err != nil {
-		return decimal.NullDecimal{}, err
-	}
-	total := decimal.NewNullDecimal(decimal.Zero)
-	for _, i := range instances {
-		zone, _ := catalog.Zone(i.Zone)
-		product := inventory.Product{Platform: i.Image.Platform, Tenancy: cmp.Or(i.Launch.Tenancy, capacity.DefaultTenancy)}
-		var price decimal.Decimal
-		switch {
-		case !product.Platform.Priced() || product.Tenancy == capacity.HostTenancy:
-		case i.Lifecycle == "" && zone.Ordinary():
-			var onDemand inventory.Dated[capacity.OnDemandPrices]
-			onDemand, err = h.region.OnDemandPrices(ctx, product, "", []string{i.InstanceType})
-			price = onDemand.Prices.ByType[i.InstanceType]
-		case i.Market() == capacity.Spot && product.Tenancy == capacity.DefaultTenancy:
-			var spot inventory.Dated[capacity.SpotPrices]
-			spot, err = h.region.SpotPrices(ctx, product.Platform)
-			price = spot.Prices[capacity.Pool{InstanceType: i.InstanceType, ZoneID: zone.ID}]
-		}
-		if price.IsZero() {
-			return decimal.NullDecimal{}, lo.Ternary(isUnpriced(err), nil, err)
-		}
-		total.Decimal = total.Decimal.Add(price)
-	}
-	return total, nil
 }

@@ -93,7 +93,7 @@ func (s *session) savings(b *testing.B) {
 	report := func(instances int) (requests int, measured sample) {
 		fake := newFake(b)
 		fake.Update(region, func(r *awsfake.Region) { furnishEstate(r, instances) })
-		stdout, measured := s.command(b, liveEnvironment(fake), "savings", "--regions", region, "--output", "json")
+		stdout, measured := s.command(b, liveEnvironment(fake), "savings", "--regions", region, "--output", "json", "--read-timeout", "20m")
 		var answer struct {
 			Objects []struct {
 				Saving *float64 `json:"saving_per_month"`
