@@ -4,10 +4,11 @@ provider "aws" {
   max_retries = 5
 }
 
-# The cheapest stand-in for m6i.xlarge, in any of the subnets. After a failed
-# launch there is no instance to keep, so it is like that says what is needed.
+# For an instance that already runs, set like to its type: the first plan is then empty.
+# A new one gets the cheapest stand-in, in any of the subnets. So does one whose launch
+# has failed, since there is then no instance to keep.
 data "ec2capacity_offerings" "this" {
-  like       = "m6i.xlarge"
+  like       = var.like
   image_id   = var.image_id
   subnet_ids = var.subnet_ids
 
@@ -16,10 +17,12 @@ data "ec2capacity_offerings" "this" {
   }
 
   keep {
-    instance_name = var.name
+    instance_name             = var.name
+    switch_at_savings_percent = var.switch_at_savings_percent
   }
 }
 
+# It stays in its subnet, so a new type only stops and starts it. That erases its instance store.
 resource "aws_instance" "this" {
   ami           = var.image_id
   instance_type = data.ec2capacity_offerings.this.selected.instance_type
