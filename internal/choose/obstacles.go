@@ -5,6 +5,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 )
 
@@ -13,12 +14,14 @@ type Obstacle struct{ InstanceType, Reason string }
 
 // obstacles lists what the market has against a choice.
 func (h *holder) obstacles(c choice) (found []Obstacle) {
+	// An object that is billed in a way that has no prices launches all the same.
+	onlyUnpriced := func(r filter.Rejection) bool { return h.Unpriced && r.Step == rank.StepNoPrice }
 	for _, t := range h.neededInEveryZone(c) {
-		if rejection, rejected := c.funnel[t.Name]; rejected {
+		if rejection, rejected := c.funnel[t.Name]; rejected && !onlyUnpriced(rejection) {
 			found = append(found, Obstacle{t.Name, rejection.String()})
 		}
 	}
-	if o := c.selected; len(found) == 0 && o != nil && (!o.Available() || !c.holdsTarget(o)) {
+	if o := c.selected; len(found) == 0 && o != nil && !onlyUnpriced(o.Blocked) && (!o.Available() || !c.holdsTarget(o)) {
 		found = append(found, Obstacle{o.InstanceType.Name, whyNotLaunchable(o)})
 	}
 	return found

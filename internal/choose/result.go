@@ -196,7 +196,7 @@ const NoSpotPrices capacity.WarningKind = "no_spot_prices"
 
 // priceWarnings says when no spot price is known at all, which would otherwise look as if spot were dear.
 func (r *ranking) priceWarnings() []capacity.Warning {
-	if !r.Wants(capacity.Spot) || len(r.Shortlist.Types) == 0 || (len(r.Market.Spot) > 0 && r.Tenancy == capacity.DefaultTenancy) {
+	if !r.Wants(capacity.Spot) || r.Unpriced || len(r.Shortlist.Types) == 0 || (len(r.Market.Spot) > 0 && r.Tenancy == capacity.DefaultTenancy) {
 		return nil
 	}
 	return []capacity.Warning{NoSpotPrices.Warn(fmt.Sprintf("No spot prices for %s at %s tenancy in %s", r.Platform, r.Tenancy, r.Catalog.Region),

@@ -69,7 +69,7 @@ func TestAccLaunch(t *testing.T) {
 	})).Succeeded().
 		Warned("offerings.cramped", "Subnet "+smallSubnet+" has no room for 20 instances").
 		Warned("offerings.seller", "The seller of "+marketplaceImage+" may refuse").
-		Warned("offerings.pro", "no prices are read for Ubuntu Pro")
+		Warned("offerings.pro", "has no prices, so it is never switched", "Ubuntu Pro", "set platform")
 	outcome := func(name string) string {
 		return run.Offerings(name).KeepStatus + " " + run.Offerings(name).Selected.InstanceType
 	}
@@ -88,6 +88,10 @@ func TestAccLaunch(t *testing.T) {
 		"arm": `architectures = ["arm64"]` + holdingTemplate("plain", ""),
 		"mib": accountBlock("keep", `autoscaling_group_name = "mib"; reselect = true`),
 	})).FailedWith("the launch template has an image for x86_64", "image_id", "adopt = false").FailedWith("counts its size in MiB")
+
+	workspace.Plan(accountBlocks("offerings", map[string]string{"pro": holdingTemplate("pro", "")})).Succeeded().Quiet()
+	workspace.Plan(accountBlocks("offerings", map[string]string{"pro": `excluded_instance_types = ["c5.large"]` + holdingTemplate("pro", "")})).
+		FailedWith("no prices are read for Ubuntu Pro; set platform")
 
 	fake.Inject(awsfake.Fault{Kind: awsfake.Denied, Action: "DescribeImages"})
 	fake.Inject(awsfake.Fault{Kind: awsfake.Denied, Action: "DescribePlacementGroups"})

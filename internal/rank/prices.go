@@ -27,19 +27,19 @@ func (p *Pricer) whyUnpriced(o *capacity.Offering) filter.Rejection {
 	spot := o.CapacityType == capacity.Spot
 	switch {
 	case p.criteria.Tenancy == capacity.HostTenancy:
-		return rejectAt(stepNoPrice, "tenancy", "a Dedicated Host is billed as a whole; set tenancy to the one to rank by")
+		return rejectAt(StepNoPrice, "tenancy", "a Dedicated Host is billed as a whole; set tenancy to the one to rank by")
 	case p.criteria.Unpriced:
-		return rejectAt(stepNoPrice, "platform", "no prices are read for "+string(p.criteria.Platform)+"; set platform to the one to rank by")
+		return rejectAt(StepNoPrice, "platform", "no prices are read for "+string(p.criteria.Platform)+"; set platform to the one to rank by")
 	case spot && p.criteria.Tenancy != capacity.DefaultTenancy:
-		return rejectAt(stepNoPrice, "tenancy", "EC2 publishes no spot price for dedicated tenancy")
+		return rejectAt(StepNoPrice, "tenancy", "EC2 publishes no spot price for dedicated tenancy")
 	case !spot && !o.Zone.Ordinary():
-		return rejectAt(stepNoPrice, "capacity_types", "no on-demand price is known for a Local or Wavelength Zone")
+		return rejectAt(StepNoPrice, "capacity_types", "no on-demand price is known for a Local or Wavelength Zone")
 	case spot && p.market.SpotSnapshot != "":
-		return rejectAt(stepNoPrice, SnapshotArgument, p.market.SpotSnapshot+" has no spot price")
+		return rejectAt(StepNoPrice, SnapshotArgument, p.market.SpotSnapshot+" has no spot price")
 	case !spot && p.market.OnDemandSnapshot != "":
-		return rejectAt(stepNoPrice, SnapshotArgument, p.market.OnDemandSnapshot+" has no on-demand price")
+		return rejectAt(StepNoPrice, SnapshotArgument, p.market.OnDemandSnapshot+" has no on-demand price")
 	}
-	return rejectAt(stepNoPrice, "capacity_types", "no "+string(o.CapacityType)+" price")
+	return rejectAt(StepNoPrice, "capacity_types", "no "+string(o.CapacityType)+" price")
 }
 
 // listPrice is what an offering's pool costs at a capacity type.

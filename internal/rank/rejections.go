@@ -18,7 +18,7 @@ const (
 	stepRequirement
 	stepUnavailable
 	StepCapacityType
-	stepNoPrice
+	StepNoPrice
 	stepZoneDown
 	stepSubnet
 	stepShortage

@@ -156,16 +156,26 @@ func (l launch) rules(q *query.Offerings, ownImage bool) []Rule {
 	}
 }
 
-// MarketplaceImage is the kind of warning for an image whose seller may refuse the chosen types.
-const MarketplaceImage capacity.WarningKind = "marketplace_image"
+// The kinds of warning about launches.
+const (
+	// MarketplaceImage is for an image whose seller may refuse the chosen types.
+	MarketplaceImage capacity.WarningKind = "marketplace_image"
+	// NeverSwitched is for a switch on price that is turned on for an object without prices.
+	NeverSwitched capacity.WarningKind = "never_switched"
+)
 
-// launchWarnings has nothing to say where the deployed types, or names that the user gave, are all that can be chosen.
-func launchWarnings(q *query.Offerings, facts Facts) []capacity.Warning {
+func launchWarnings(q *query.Offerings, facts Facts) (warnings []capacity.Warning) {
 	allowed := q.Filters[query.FilterAllowed].Words
 	byName := len(allowed) > 0 && !slices.ContainsFunc(allowed, func(word string) bool { return strings.Contains(word, "*") })
-	if object := facts.adopted(q); facts.Image == nil || !facts.Image.Marketplace || byName || len(object.Launchers) > 0 {
-		return nil
+	// The seller's list does not matter where the deployed types, or names that the user gave, are all that can be chosen.
+	if facts.Image != nil && facts.Image.Marketplace && !byName && len(facts.adopted(q).Launchers) == 0 {
+		warnings = append(warnings, MarketplaceImage.Warn("The seller of "+facts.Image.ID+" may refuse the chosen types",
+			"It is a Marketplace image, which launches only on the types that its listing names, and EC2 does not give that list. Name them in allowed_instance_types."))
 	}
-	return []capacity.Warning{MarketplaceImage.Warn("The seller of "+facts.Image.ID+" may refuse the chosen types",
-		"It is a Marketplace image, which launches only on the types that its listing names, and EC2 does not give that list. Name them in allowed_instance_types.")}
+	if p := PurchaseOf(q, facts); p.Unpriced && q.Keep.SwitchAtSavingsPercent.Valid {
+		warnings = append(warnings, NeverSwitched.Warn("The "+q.Keep.Object()+" has no prices, so it is never switched",
+			"It is billed as %s at %s tenancy, for which this provider reads no prices. To rank it by other prices, set %s.",
+			p.Platform, p.Tenancy, lo.Ternary(p.Platform.Priced(), "tenancy", "platform")))
+	}
+	return warnings
 }
