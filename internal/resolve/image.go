@@ -56,23 +56,18 @@ func (l launch) ownImageNeeds(listed bool) []need {
 	if l.ImageFollowsType {
 		return nil
 	}
-	image, instance := l.Image, l.Instance
-	if instance != nil {
-		// ENA can be turned on after the launch, so the instance has the last word, and it cannot lack what its type requires.
-		instance = new(*instance)
-		instance.ENA = instance.ENA || slices.ContainsFunc(l.deployed, requiresENA)
-		if image != nil && instance.Architecture != "" {
-			image = new(*image)
-			image.ENA = true
-		}
-	}
+	// An instance already runs on its type, so whatever that type lacks is no need, whatever is reported.
+	reported := lo.Filter(imageNeeds(l.Instance), func(n need, _ int) bool { return !n.applies || lo.EveryBy(l.deployed, n.metBy) })
 	switch {
 	case !listed:
-		return imageNeeds(instance)
-	case image == nil:
-		return append(imageNeeds(instance), l.unseenImageNeeds()...)
+		return reported
+	case l.Image == nil:
+		return append(reported, l.unseenImageNeeds()...)
 	}
-	return append(imageNeeds(instance), imageNeeds(image)...)
+	image := *l.Image
+	// ENA can be turned on after the launch, so an instance has the last word on it.
+	image.ENA = image.ENA || len(reported) > 0
+	return append(reported, imageNeeds(&image)...)
 }
 
 func requiresENA(t *capacity.InstanceType) bool  { return t.Network.ENARequired }
