@@ -133,7 +133,7 @@ func TestExamples(t *testing.T) {
 	t.Run(instance.folder, func(t *testing.T) {
 		t.Parallel()
 		t.Run("shortage", func(t *testing.T) { testInstanceShortage(t, a) })
-		t.Run("instance", func(t *testing.T) { testInstance(t, a) })
+		t.Run("adoption", func(t *testing.T) { testInstance(t, a) })
 		t.Run("refusals", func(t *testing.T) { testRefusals(t, a, instance) })
 	})
 	t.Run("reservations", func(t *testing.T) {

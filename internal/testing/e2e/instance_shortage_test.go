@@ -27,7 +27,7 @@ var instance = example{
 	},
 	// The cheapest is slower than m6i.xlarge, and so does not stand in for it.
 	types: []string{"m5a.xlarge", "m6i.xlarge", "m7i.xlarge", "m7a.xlarge"}, address: "aws_instance.this",
-	refusals: []refusal{badName, badImage, badSubnet},
+	refusals: []refusal{badSwitch, {"like", `"m6i.huge"`, "m6i.huge is"}, badName, badImage, badSubnet},
 }
 
 // runOutOf makes every launch of a type fail as it does in EC2, with an event in CloudTrail.
