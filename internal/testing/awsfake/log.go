@@ -98,18 +98,3 @@ func (s *Server) ResetLog() {
 	s.log.entries = nil
 	s.limits.buckets.clear()
 }
-
-// LongestChain returns the most requests in a row, each begun after the one
-// before it ended. It needs [WithDelay]: without one, requests hardly overlap.
-func (s *Server) LongestChain() int {
-	ended := lo.Reject(s.counted(nil), func(r Request, _ int) bool { return r.End.IsZero() })
-	slices.SortFunc(ended, func(a, b Request) int { return a.End.Compare(b.End) })
-	var length int
-	var free time.Time
-	for _, request := range ended {
-		if !request.Start.Before(free) {
-			length, free = length+1, request.End
-		}
-	}
-	return length
-}

@@ -43,10 +43,11 @@ func postEC2(fake *awsfake.Server, query string) *httptest.ResponseRecorder {
 	return recorder
 }
 
-func TestLongestChain(t *testing.T) {
+func TestDelay_requestsWaitSideBySide(t *testing.T) {
 	fake := awsfake.New(t, awsfake.WithDelay(time.Second))
 	synctest.Test(t, func(t *testing.T) {
 		client := ec2.NewFromConfig(inProcessConfig(fake))
+		started := time.Now()
 		var chains sync.WaitGroup
 		for _, length := range []int{1, 4, 2} {
 			chains.Go(func() {
@@ -56,8 +57,9 @@ func TestLongestChain(t *testing.T) {
 			})
 		}
 		chains.Wait()
+		equal(t, "time", time.Since(started), 4*time.Second)
 	})
-	equal(t, "requests and the longest chain", []int{fake.Count(), fake.LongestChain()}, []int{7, 4})
+	equal(t, "requests", fake.Count(), 7)
 	fake.ResetLog()
 	equal(t, "after a reset", fake.Count(), 0)
 }

@@ -18,7 +18,8 @@ func newUnkindFake(b *testing.B) *awsfake.Server {
 }
 
 func (s *session) oneBlock(b *testing.B) {
-	for pages, fake := range map[string]*awsfake.Server{"full pages": newFake(b), "empty pages": newUnkindFake(b)} {
+	for i, fake := range []*awsfake.Server{newFake(b), newUnkindFake(b)} {
+		pages := []string{"full pages", "empty pages"}[i]
 		block := func(name, body string) *plan {
 			return &plan{name: name + ", " + pages, plugin: s.ours, fake: fake, rounds: fewRounds, config: "data \"ec2capacity_offerings\" \"it\" {\n" + body + "\n}"}
 		}
