@@ -76,7 +76,7 @@ func (k *Keep) Object() string {
 
 func keepArgument() argument[Offerings] {
 	return argumentOf("keep", blockOf(keepBlock(), func(r *Keep) bool { return r.Kind != "" }),
-		"Answer with what is deployed, so that plans stay empty while prices move. Name one object in plain text, since a reference would be a cycle. "+
+		"Answer with what is deployed, so that plans stay empty while prices move. Write out one object's name, since a reference to it would be a cycle. "+
 			"If it is yet to be made, also state a size. A final `*` matches the suffix that `name_prefix` adds, among groups in any subnets that you give. "+
 			"Ignored if it names nothing.",
 		func(q *Offerings) **Keep { return &q.Keep })
