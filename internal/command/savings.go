@@ -94,7 +94,7 @@ func keepBlocks(answer *engine.SavingsAnswer) string {
 	labels := labeller{}
 	for _, o := range answer.Objects {
 		out.WriteString("\n")
-		advice := lo.CoalesceOrEmpty(wording.SavingsNote(o.Verdict), "no stand-in is cheaper")
+		advice := lo.CoalesceOrEmpty(wording.SavingsNote(o.Verdict), "nothing to save")
 		if s := o.Suggested; len(s.InstanceTypes) > 0 {
 			advice = fmt.Sprintf("%s would save %s %s a month", strings.Join(s.InstanceTypes, ", "), wording.PerMonth(s.SavingPerHour).Decimal.StringFixed(2), answer.Currency)
 		}

@@ -29,6 +29,7 @@ func TestSavings(t *testing.T) {
 	command := exec.CommandContext(t.Context(), binary, "savings", "--regions", acctest.Region, "--output", "hcl")
 	command.Env, command.Stderr = append(os.Environ(), d.Env...), t.Output()
 	blocks := string(lo.Must(command.Output()))
+	t.Log(blocks)
 	d.Write("pasted.tf", blocks)
 	succeed(t, d.Workspace, "fmt", "-check", "pasted.tf")
 	d.planIsEmpty()
