@@ -25,7 +25,7 @@ func (r *Region) fetchTemplateVersion(ctx context.Context, ref capacity.Template
 	if r.versionsAsked.Add(1) > mostVersionsAlone {
 		current, _ := r.currentVersions.get(ctx, struct{}{}, func(ctx context.Context) (map[capacity.TemplateRef]*capacity.TemplateVersion, error) {
 			current, err := r.client.CurrentTemplateVersions(ctx, r.name)
-			images := lo.UniqMap(lo.Values(current), func(version *capacity.TemplateVersion, _ int) string { return version.ImageID })
+			images := lo.Uniq(lo.Map(lo.Values(current), func(version *capacity.TemplateVersion, _ int) string { return version.ImageID }))
 			r.templateImages.Store(new(lo.Filter(images, isImageID)))
 			return current, err
 		})
