@@ -102,7 +102,7 @@ func TestAccPublicSnapshot_refusesACutOrForeignFile(t *testing.T) {
 		want    string
 	}{
 		{nil, cut},
-		{whole[:bytes.Index(whole, []byte(`"terms"`))], cut},
+		{whole[:bytes.Index(whole, []byte(`"terms"`))+1], cut},
 		{whole[:bytes.Index(whole, []byte(`"Reserved"`))+500], cut},
 		{whole[:len(whole)-2], cut},
 		{[]byte("<html>Sign in to this network</html>"), foreign},

@@ -55,7 +55,9 @@ func (h *holdings) candidates(ctx context.Context, m member) catalogReader {
 		return h.region.Catalog
 	}
 	own, narrow := catalog.Type(m.instance.InstanceType), *catalog
-	narrow.Types = lo.Filter(catalog.Types, func(t *capacity.InstanceType, _ int) bool { return t.VCPUs >= own.VCPUs && t.MemoryMiB >= own.MemoryMiB })
+	narrow.Types = lo.Filter(catalog.Types, func(t *capacity.InstanceType, _ int) bool {
+		return t.VCPUs >= own.VCPUs && t.MemoryMiB >= own.MemoryMiB
+	})
 	prices, err := h.pricesFor(ctx, catalog, m.instance, capacity.Names(narrow.Types))
 	if err != nil || !lo.HasKey(prices, own.Name) {
 		return h.region.Catalog
