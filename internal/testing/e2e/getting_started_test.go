@@ -36,6 +36,8 @@ func TestGettingStarted(t *testing.T) {
 	}))
 	d := &deployment{Workspace: newWorkspace(t), t: t}
 	d.fake = a.connect(t, d.Workspace)
+	// The guide has a provider block of its own, which the fake's endpoints must join.
+	lo.Must0(os.Rename(filepath.Join(d.Dir, "endpoints.tf"), filepath.Join(d.Dir, "endpoints_override.tf")))
 	d.Write("main.tf", dynamicOverride.ReplaceAllString(keepDataSource.ReplaceAllString(config, ""), `override { instance_type = "m5.xlarge" }`))
 	succeed(t, d.Workspace, "init")
 	d.plan()
