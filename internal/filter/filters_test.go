@@ -177,7 +177,7 @@ func TestLike(t *testing.T) {
 		{"i3.large", "min_local_storage_gb=0", "r6a.large i4i.large"},
 		{"d3.xlarge", "", "d3.xlarge !r6id.xlarge"},
 		{"t3.large", "", "t3.large t3a.large !t2.large !m5.large"},
-		{"t3.large", "categories=m min_ebs_bandwidth_mbps=0", "m6i.large m7i-flex.large"},
+		{"t3.large", "categories=m min_ebs_bandwidth_mbps=0 min_network_bandwidth_gbps=0", "m6i.large m7i-flex.large"},
 		{"t4g.large", "", "t4g.large !t3.large"},
 		{"m7i-flex.large", "", "m8i-flex.large m7i.large"},
 		{"g5.2xlarge", "", "g5.2xlarge !g4dn.2xlarge !g4ad.2xlarge !g6f.2xlarge !m5.2xlarge"},
