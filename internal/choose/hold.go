@@ -106,19 +106,9 @@ type decision struct {
 }
 
 func hold(in *Input) (*Result, error) {
-	h := newHolder(in)
-	d := h.decide()
+	h, d := settledDecision(in)
 	if d.err != nil {
 		return nil, d.err
-	}
-	for stones := h.steppingStones(d.choice); len(stones) > 0; stones = h.steppingStones(d.choice) {
-		other := newHolder(h.without(stones))
-		// A repair that has nothing else to take must go ahead.
-		decided := other.decide()
-		if decided.err != nil {
-			break
-		}
-		h, d = other, decided
 	}
 	outcome := h.outcome(d)
 	outcome.Object = h.object()
@@ -136,6 +126,21 @@ func hold(in *Input) (*Result, error) {
 		result.EKSAMIType = cmp.Or(h.deployed.AMIType, result.EKSAMIType)
 	}
 	return result, nil
+}
+
+// settledDecision leaves stepping stones out until the next plan would be empty. A repair that has
+// only stepping stones to choose from must still go ahead, and takes the best of them.
+func settledDecision(in *Input) (*holder, decision) {
+	first := newHolder(in)
+	best := first.decide()
+	for h, d := first, best; d.err == nil; d = h.decide() {
+		stones := h.steppingStones(d.choice)
+		if len(stones) == 0 {
+			return h, d
+		}
+		h = newHolder(h.without(stones))
+	}
+	return first, best
 }
 
 func (h *holder) object() Object { return Object{h.Keep, h.Deployed, h.Catalog.Region} }

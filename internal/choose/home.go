@@ -60,7 +60,7 @@ func (h *holder) chooseOffering() (choice, error) {
 	best := h.bestOffering(lo.Compact(append(slices.Clip(r.ranked), own)))
 	// Under zone_match = "all", types rank by their mean price. One that ranks lower can still have the cheapest zone,
 	// and is not worth a switch: the plan that chose the deployed type passed it over too.
-	if i := slices.Index(r.ranked, own); i >= 0 && h.ZoneMatch == query.AllZones && !h.reselects() {
+	if i := slices.Index(r.ranked, own); i >= 0 && h.ZoneMatch == query.AllZones && (h.staysHome || !h.reselects()) {
 		best = cmp.Or(h.bestOffering(r.ranked[:i+1]), best)
 	} else if fresh, err := r.choose(); err == nil && !h.staysHome {
 		return fresh, nil
