@@ -30,7 +30,12 @@ func (h *holder) largeEnoughLead(r *ranking, types []*candidate) *candidate {
 	}
 	launchable := lo.Filter(r.ranked, func(c *candidate, _ int) bool { return bestLaunchable([]*candidate{c}) != nil })
 	lead := lo.MaxBy(append(types[:1:1], launchable...), func(a, b *candidate) bool { return slices.Compare(size(a), size(b)) > 0 })
-	return lo.Ternary(lead == types[0], nil, lead)
+	if lead == types[0] {
+		return nil
+	}
+	// A group that moves to spot launches its whole list.
+	launched := lo.Ternary(h.reselects(), bestLaunchable([]*candidate{lead}), h.closestOffering(lead))
+	return lo.Ternary(h.inOwnMarket(launched), lead, nil)
 }
 
 // failedPoints returns the rules of some stand-in that a type fails.
@@ -90,6 +95,10 @@ func (in Input) without(steppingStones []*capacity.InstanceType) *Input {
 func (r *ranking) nearestStandIn() string {
 	if r.StandIns == nil {
 		return ""
+	}
+	// If no type got as far as the comparison, the last ones may have failed a launch need, which the user did not write either.
+	if last := lo.LastOrEmpty(r.funnel.Rows()); len(r.StandIns.Among) == 0 && last.Advice != "" {
+		return fmt.Sprintf(" The nearest are rejected by %s; to accept that, %s.", last.Cause, last.Advice)
 	}
 	rules := r.StandIns.Rules(r.Deployed.TypesIn(r.Catalog))
 	// Only a type that could otherwise be had is worth naming.

@@ -74,7 +74,7 @@ func TestAccLaunch(t *testing.T) {
 		return run.Offerings(name).KeepStatus + " " + run.Offerings(name).Selected.InstanceType
 	}
 	acctest.Equal(t, "with two threads", outcome("threads"), "switched c6a.large")
-	acctest.Equal(t, "why", run.Offerings("threads").Explanations["c7a.large"], "rejected by keep.adopt: the launch template has 2 threads per core (from what is deployed); to accept that, set adopt = false and change it in the same apply")
+	acctest.Equal(t, "why", run.Offerings("threads").Explanations["c7a.large"], "rejected by keep.adopt: the launch template has 2 threads per core (from what is deployed); to accept that, change it in the same apply, with adopt = false and the size and architecture written out")
 	acctest.Equal(t, "with an image that is gone", outcome("gone"), "switched c7a.large")
 	acctest.Equal(t, "without prices", outcome("pro")+string(run.Offerings("pro").Selected.Price+run.Offerings("pro").SavingsPercent), "kept c5.large")
 	acctest.Equal(t, "the Windows price", run.Offerings("windows").Selected.Price, json.Number(fake.Region(acctest.Region).OnDemand[capacity.Windows]["c5.large"].String()))
@@ -87,7 +87,7 @@ func TestAccLaunch(t *testing.T) {
 	workspace.Plan(accountBlocks("offerings", map[string]string{
 		"arm": `architectures = ["arm64"]` + holdingTemplate("plain", ""),
 		"mib": accountBlock("keep", `autoscaling_group_name = "mib"; reselect = true`),
-	})).FailedWith("the launch template has an image for x86_64", "image_id", "adopt = false").FailedWith("counts its size in MiB")
+	})).FailedWith("The nearest are rejected by image_id: the launch template has an image for x86_64", "give the new image as image_id").FailedWith("counts its size in MiB")
 
 	workspace.Plan(accountBlocks("offerings", map[string]string{"pro": holdingTemplate("pro", "")})).Succeeded().Quiet()
 	workspace.Plan(accountBlocks("offerings", map[string]string{"pro": `excluded_instance_types = ["c5.large"]` + holdingTemplate("pro", "")})).

@@ -70,7 +70,7 @@ func objectRule(argument, advice, lead string, needs []need) Rule {
 
 const (
 	adoptArgument = "keep.adopt"
-	adoptAdvice   = "set adopt = false and change it in the same apply"
+	adoptAdvice   = "change it in the same apply, with adopt = false and the size and architecture written out"
 )
 
 func objectRules(q *query.Offerings, facts Facts, platform capacity.Platform) []Rule {
@@ -146,7 +146,7 @@ func (l launch) rules(q *query.Offerings, ownImage bool) []Rule {
 	}
 	marketplace := !l.ImageFollowsType && (lo.FromPtr(l.Image).Marketplace || lo.FromPtr(l.Instance).Marketplace)
 	return []Rule{
-		objectRule("image_id", "give the new image as image_id, or set adopt = false", lead, l.ownImageNeeds(ownImage)),
+		objectRule("image_id", "give the new image as image_id", lead, l.ownImageNeeds(ownImage)),
 		objectRule(adoptArgument, adoptAdvice, lead, l.settingNeeds()),
 		// EC2 tells neither which types a seller allows, nor which a host has room for.
 		objectRule(query.FilterAllowed, "name it in "+query.FilterAllowed, lead, []need{

@@ -23,7 +23,7 @@ func describeChange(change *choose.Change) string {
 	}
 	lines = append(lines, movedFigures(change)...)
 	if found := effects(change); len(found) > 0 {
-		lines = append(lines, "", "That means "+strings.Join(found, "; ")+".")
+		lines = append(lines, "", "That means "+strings.Join(found, "; ")+"."+lo.Ternary(found[0] == replacesInstance, " A new instance starts with a new root disk.", ""))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -56,6 +56,8 @@ func movedFigures(change *choose.Change) []string {
 	})
 }
 
+const replacesInstance = "an instance will be replaced"
+
 // effects says in a few words each what a change does to the object, the gravest first.
 func effects(change *choose.Change) (found []string) {
 	before, after := change.Before, change.After
@@ -76,10 +78,12 @@ func effects(change *choose.Change) (found []string) {
 	otherMarket := slices.Contains(before.CapacityTypes, capacity.Spot) != slices.Contains(after.CapacityTypes, capacity.Spot)
 	isInstance := change.Kind == capacity.InstanceKind
 	replaced := moves(choose.ZoneSetting) || moves(choose.SubnetSetting) || (isInstance && (otherMarket || len(others) > 0))
-	note(replaced, "an instance will be replaced")
+	note(replaced, replacesInstance)
 	note(isInstance && !replaced && len(change.Came) > 0 && before.Types[0].LocalStorage.TotalGB > 0, "its local disk will be erased")
 
 	losses, gains := lossesAndGains(change)
+	// The worst loss goes before what the user may well have asked for, so that the title has room for it.
+	found, losses = append(found, lo.Slice(losses, 0, 1)...), lo.Drop(losses, 1)
 	note(len(others) > 0, "another architecture ("+joinNames(capacity.Strings(others))+")")
 	note(len(others) == 0 && len(gone) > 0, "no "+joinNames(capacity.Strings(gone)))
 	note(before.AMIType != "" && after.AMIType == "", "no AMI type")
@@ -87,10 +91,6 @@ func effects(change *choose.Change) (found []string) {
 	note(otherSystem, "another operating system ("+string(node.FamilyOfAMIType(after.AMIType))+")")
 	note(node.IsFIPS(before.AMIType) && !node.IsFIPS(after.AMIType), "no FIPS")
 	note(describeCapacityTypes(before) != describeCapacityTypes(after), describeCapacityTypes(after)+" instead of "+describeCapacityTypes(before))
-	// Losing the accelerators is graver than any of those but a replacement.
-	if len(losses) > 0 && lo.SomeBy(before.Types, (*capacity.InstanceType).Accelerated) {
-		found, losses = slices.Insert(found, lo.Ternary(replaced, 1, 0), losses[0]), losses[1:]
-	}
 	found = append(found, losses...)
 	gained := func(is func(*capacity.InstanceType) bool) bool {
 		return lo.SomeBy(after.Types, is) && lo.NoneBy(before.Types, is)
