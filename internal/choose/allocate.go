@@ -10,7 +10,8 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 )
 
-// Share is the part of the target that one offering takes. Its prices are those of Count instances.
+// Share is the part of the target that one offering takes. EffectivePrice is per instance, averaged
+// over Count instances, because a limited discount may cover only some of them.
 type Share struct {
 	capacity.Offering
 	Count int64
@@ -47,14 +48,14 @@ func allocate(offerings []*rank.Offering, target decimal.Decimal) []Share {
 	return append(shares, lo.MinBy(rest, func(a, b Share) bool { return rank.ComparePrices(a.cost(), b.cost()) < 0 }))
 }
 
-// spread prices a target that is spread evenly over each type in each of its zones: the
-// mean of what all of it would cost in each. With pods, every type launches so many nodes.
+// spread returns the hourly cost of the target when it is split evenly over every type and
+// zone. If nodes is not 0, that is the instance count for every type.
 func spread(types []*candidate, nodes int64) decimal.NullDecimal {
 	pools := lo.FlatMap(types, func(c *candidate, _ int) []*rank.Offering {
 		launchable := lo.Filter(c.available, func(o *rank.Offering, _ int) bool { return o.HoldsTarget() })
 		return lo.UniqBy(launchable, func(o *rank.Offering) string { return o.Zone.ID })
 	})
-	// We average the target's cost over all pools, so multiply each discount's vCPU limit by the number of pools.
+	// Each pool is priced for the whole target but runs only 1/n of it. Multiplying each discount's vCPU limit by n makes the mean come out right.
 	allowance := rank.NewAllowance(int64(len(pools)))
 	mean := rank.MeanPrice(pools, func(o *rank.Offering) decimal.NullDecimal {
 		return shareOf(o, cmp.Or(nodes, o.Size.Count), allowance).cost()

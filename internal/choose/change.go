@@ -34,10 +34,10 @@ type Change struct {
 	Impossible error
 }
 
-// Configuration is all that a choice gives an object, apart from its place.
+// Configuration is what a choice sets on an object, except its zones and subnets.
 type Configuration struct {
 	Names []string
-	// Types lacks those that cannot be described.
+	// Types omits any name that is not in the catalog.
 	Types   []*capacity.InstanceType
 	Weights map[string]int64
 	// CapacityTypes and AMIType are empty where they are left open.
@@ -172,7 +172,7 @@ func (h *holder) moves(o *rank.Offering, before Configuration) (moves []Move) {
 	compare(ReservationSetting, own.ReservationID, o.ReservationID(), h.isTargeted(o))
 	compare(ReservationSetting, own.ReservationGroupARN, o.ReservationID(), o.Reservation == nil || h.isTargeted(o))
 	compare(ZoneSetting, d.Zone, o.Zone.String(), o.Zone.Is(d.Zone))
-	// If the place has no subnets, the subnet is not ours to choose.
+	// An offering has no subnet when the query uses none, and then the object's subnet does not change.
 	compare(SubnetSetting, d.SubnetID, o.SubnetID, o.SubnetID == "" || d.SubnetID == o.SubnetID)
 	return moves
 }

@@ -35,14 +35,13 @@ type Input struct {
 	Deployed *capacity.Deployed
 }
 
-// NewInput has rank price the types that a choice can hold.
+// NewInput prices the types that the choice may need.
 func NewInput(c *resolve.Criteria, shortlist *filter.Shortlist, market *rank.Market, keep *query.Keep, deployed *capacity.Deployed) *Input {
 	pricer := rank.NewPricer(c, market)
 	return &Input{c, shortlist, pricer.Table(TypesToPrice(c, shortlist, deployed)), pricer, market, keep, deployed}
 }
 
-// TypesToPrice returns those that a choice looks at. Beside the shortlist they are the deployed types, even if the
-// criteria reject them, and the types that fail only to stand in for those.
+// TypesToPrice returns the shortlist, the deployed types (even rejected ones), and the types that pass every rule except the stand-in rules.
 func TypesToPrice(c *resolve.Criteria, shortlist *filter.Shortlist, deployed *capacity.Deployed) []*capacity.InstanceType {
 	return lo.Union(shortlist.Types, lo.FromPtr(c.StandIns).Among, cmp.Or(deployed, &capacity.Deployed{}).TypesIn(c.Catalog))
 }

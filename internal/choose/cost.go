@@ -21,7 +21,7 @@ func (h *holder) costPerHour(c Configuration) decimal.NullDecimal {
 	if h.kind() == capacity.InstanceKind {
 		size = &capacity.GroupSize{Desired: int64(lo.CountBy(h.deployed.Instances, capacity.Instance.Running))}
 	}
-	// A Capacity Block has a price of its own.
+	// The cost is unknown without a size, with a type that is not in the catalog, or in a Capacity Block, whose price is not in the price list.
 	if size == nil || len(c.Types) == 0 || len(c.Types) < len(c.Names) || own.ReservationType == capacity.CapacityBlock {
 		return decimal.NullDecimal{}
 	}

@@ -37,7 +37,7 @@ func (r *ranking) choose() (choice, error) {
 	if err == nil && best.selected != nil {
 		return best, nil
 	}
-	// The types that can be had as one capacity type may be too few, where those of the next are not.
+	// If the best capacity type has too few instance types, try the other capacity types, best first.
 	capacityTypes := lo.Uniq(lo.Map(availableOfferings(r.ranked), func(o *rank.Offering, _ int) string { return o.EKSCapacityType() }))
 	for _, capacityType := range lo.Without(capacityTypes, first) {
 		if next, failed := r.forNodeGroup(capacityType).takeBest(); failed == nil && next.selected != nil {
@@ -55,8 +55,8 @@ func (r *ranking) takeBest() (choice, error) {
 		}
 	}
 	types := r.additions(nil, r.Limit)
-	// Reservations that are too small rank first, and must not crowd out one
-	// that holds the target, or the only type that can.
+	// Reservations cost 0, so they rank first even when too small for the target. If they pushed the
+	// best offering that holds the whole target off the list, put its type back.
 	best, listed := bestLaunchable(r.ranked), bestLaunchable(types)
 	if best != nil && (listed == nil || (best.Reservation != nil && listed.Reservation == nil)) {
 		types = slices.SortedFunc(slices.Values(r.leadWith(best).types), r.compare)
@@ -149,7 +149,7 @@ type TooFewError struct {
 
 func (e *TooFewError) Error() string { return e.Message }
 
-// tooFew carries the warnings that could explain it, since Terraform shows none for a failed read.
+// tooFew builds the error and appends the warnings to its message, because Terraform shows no warnings when a read fails.
 func (r *ranking) tooFew(argument, message string) error {
 	for _, warning := range slices.Concat(r.Warnings, r.missedReservations()) {
 		message += " " + warning.Detail

@@ -53,14 +53,15 @@ type Outcome struct {
 	SavingsPercent decimal.NullDecimal
 	// DeployedCost is what the object costs per hour as it is, and AnswerCost what it would with the answer's types.
 	DeployedCost, AnswerCost decimal.NullDecimal
-	// Commitment is what keeps a cheaper fresh choice from being a saving. With SwitchWithheld, it has stopped a switch.
+	// Commitment is the Reserved Instance or Savings Plan that the cheaper choice would leave
+	// unused. SwitchWithheld is set if the switch would have happened without it.
 	Commitment     *capacity.Commitment
 	SwitchWithheld bool
 	// SavesOnlyByDefaults is set if a switch is withheld because its saving rests on defaults of the kubernetes block.
 	SavesOnlyByDefaults bool
 	// Change is the one that the answer makes, and Withheld one that it only reports.
 	Change, Withheld *Change
-	// Obstacles is what the market has against the answer.
+	// Obstacles says why types in the answer cannot launch now: a shortage, a price cap, a full reservation and so on.
 	Obstacles []Obstacle
 	// Overflows is set if the object's reservation group is too small, so that EC2 launches the rest on-demand.
 	Overflows bool
@@ -92,7 +93,7 @@ type holder struct {
 	movedByShortage, nothingToMoveTo bool
 	// staysHome is set if the object fixes its zone or subnet, and the arguments permit it there.
 	staysHome bool
-	// saved is by how many percent fresh undercuts held, unless that would leave the commitment.
+	// saved is how much cheaper fresh is than held, in percent. commitment, if set, is what the switch would leave unused, and blocks it.
 	saved      decimal.NullDecimal
 	commitment *capacity.Commitment
 }
@@ -157,7 +158,7 @@ func newHolder(in *Input) *holder {
 	}
 	repairIn := h.rankingToRepairIn()
 	h.repaired, h.repairErr = h.repair(repairIn, false)
-	// What could not be checked does not move, so nothing is compared with it either.
+	// Stop here if the repair failed, or if a read about the object was denied. Such an object is kept as it is, so no saving is computed.
 	if h.held = h.repaired; h.repairErr != nil || len(h.deployed.Unchecked) > 0 {
 		return h
 	}
@@ -169,14 +170,14 @@ func newHolder(in *Input) *holder {
 		}
 	}
 	if h.saved = h.saving(h.held, h.fresh); h.saved.Decimal.IsPositive() {
-		h.commitment = h.commitmentLeft(h.held, h.inOwnPlace(h.fresh))
+		h.commitment = h.strandedCommitment(h.held, h.withClosestOffering(h.fresh))
 	}
 	return h
 }
 
 func (h *holder) reselects() bool { return h.Keep.Reselect && len(h.deployed.Unchecked) == 0 }
 
-// chooseAfresh returns an empty choice with its error.
+// chooseAfresh returns the best choice if no deployed type had to stay. On an error the choice is empty.
 func (h *holder) chooseAfresh() (choice, error) {
 	choose := lo.Ternary(h.kind().HoldsOneOffering() && len(h.deployed.InstanceTypes) > 0, h.chooseOffering, h.ranking.choose)
 	fresh, err := choose()
@@ -189,8 +190,8 @@ func (h *holder) chooseAfresh() (choice, error) {
 	return fresh, nil
 }
 
-// inOwnPlace selects, for a group that takes a new list, the offering that changes least else about it.
-func (h *holder) inOwnPlace(c choice) choice {
+// withClosestOffering sets a group's selected offering to the one of the first type that best matches its present capacity type, reservation and zone.
+func (h *holder) withClosestOffering(c choice) choice {
 	if own := h.closestOffering(c.types[0]); !h.kind().HoldsOneOffering() && own.Launchable() {
 		c.selected = own
 	}
@@ -205,7 +206,7 @@ func (h *holder) decide() decision {
 	case h.reselects():
 		return decision{choice: h.fresh, cause: Reselect, err: h.freshErr}
 	}
-	// An unwanted repair comes before the switches, or one of them could carry the repair through with it.
+	// Check on_repair first. A switch also drops the types that are no longer permitted, so it would make the repair that the user refused.
 	if repair := h.unwantedRepair(); repair != nil && h.Keep.OnRepair == query.RefuseRepair {
 		return decision{err: &RepairError{h.object(), repair}}
 	} else if repair != nil {
@@ -218,7 +219,7 @@ func (h *holder) decide() decision {
 		return h.decision(reserved, IdleReservation)
 	}
 	if h.reachesThreshold(h.saved) && h.commitment == nil && !h.savesOnlyByDefaults() {
-		return h.decision(h.inOwnPlace(h.fresh), Saving)
+		return h.decision(h.withClosestOffering(h.fresh), Saving)
 	}
 	return h.decision(h.held, lo.Ternary(h.movedByShortage, Shortage, NotPermitted))
 }

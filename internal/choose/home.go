@@ -20,14 +20,14 @@ func (r *ranking) atHome(o *rank.Offering) bool {
 	if d == nil || !r.kind().HoldsOneOffering() {
 		return false
 	}
-	// If the place has no subnets, or not the object's own, staying in the zone is the nearest thing.
+	// Match by subnet if the object's subnet is among those of the query, and otherwise by zone.
 	if slices.ContainsFunc(r.Table.Zones, func(z *rank.Zone) bool { return d.SubnetID != "" && slices.Contains(z.SubnetIDs, d.SubnetID) }) {
 		return hasSubnet(o, d.SubnetID)
 	}
 	return slices.Contains(d.ZonesIn(r.Catalog), o.Zone)
 }
 
-// mustStayHome is false only if the arguments rule the object's home out: they permit no type at all there.
+// mustStayHome reports whether the object is an instance or template with a fixed zone or subnet, and the arguments permit some type there.
 func (h *holder) mustStayHome() bool {
 	types := h.Shortlist.Types
 	if h.StandIns != nil {

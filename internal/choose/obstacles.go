@@ -12,7 +12,7 @@ import (
 // Obstacle is what stands against one type.
 type Obstacle struct{ InstanceType, Reason string }
 
-// obstacles lists what the market has against a choice.
+// obstacles says why the types or the selected offering of a choice cannot launch now.
 func (h *holder) obstacles(c choice) (found []Obstacle) {
 	// An object that is billed in a way that has no prices launches all the same.
 	onlyUnpriced := func(r filter.Rejection) bool { return h.Unpriced && r.Step == rank.StepNoPrice }

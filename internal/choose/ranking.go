@@ -68,7 +68,8 @@ func (r ranking) ranks() *ranking {
 	return &r
 }
 
-// judge returns a nil candidate for a type that is not permitted. If only the market is against a type, it returns both a candidate and a rejection.
+// judge returns a nil candidate if the arguments do not permit the type. A type that is
+// permitted but unavailable now gets both a candidate and a rejection.
 func (r *ranking) judge(t *rank.Type) (*candidate, filter.Rejection) {
 	if t.Unsized.Rejects() {
 		return nil, t.Unsized
@@ -133,9 +134,8 @@ func (r *ranking) compare(a, b *candidate) int {
 	return a.key.Compare(b.key)
 }
 
-// runningPrice is the mean effective price of so many instances of a type, summed over the zones that
-// count. With a count of 0, limited discounts are left out. Reservations that are too small never count,
-// and an unavailable offering counts only in a zone without an available one.
+// runningPrice is the price per instance when count instances run, summed over the zones that zone_match uses. A count of 0
+// ignores limited discounts. It skips reservations that are too small, and prefers available offerings.
 func (r *ranking) runningPrice(c *candidate, count int64) decimal.NullDecimal {
 	roomy := lo.Filter(c.offerings, func(o *rank.Offering, _ int) bool {
 		return o.HoldsTarget() && (o.Reservation == nil || o.Room >= count)

@@ -9,8 +9,8 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 )
 
-// rankingToRepairIn keeps a node group on its capacity type for as long as the arguments permit it. Otherwise
-// the group takes that of a fresh choice or, without one, the best that one of its own types has.
+// rankingToRepairIn picks a node group's capacity type for a repair: its present one if still permitted, else
+// that of the fresh choice, else that of the best offering of its first permitted type.
 func (h *holder) rankingToRepairIn() *ranking {
 	if h.kind() != capacity.NodeGroupKind {
 		return h.ranking
@@ -36,7 +36,7 @@ func (h *holder) repair(r *ranking, onlyAvailable bool) (choice, error) {
 		if r.permitted[name] == nil || (h.staysHome && !slices.ContainsFunc(r.permitted[name].offerings, r.atHome)) {
 			return false
 		}
-		// A type that was chosen for its reservation goes with it.
+		// Drop a type that was chosen for a reservation that it can no longer use.
 		return (!onlyAvailable || !lo.HasKey(r.funnel, name)) && (!h.ReservationsComeFirst || !h.lostReservation(r, name))
 	}
 	if h.kind().HoldsOneOffering() {
@@ -115,7 +115,7 @@ func (h *holder) closestOffering(c *candidate) *rank.Offering {
 		func(o *rank.Offering) bool { return o.Zone.Is(d.Zone) },
 		func(o *rank.Offering) bool { return hasSubnet(o, d.SubnetID) },
 		(*rank.Offering).HoldsTarget,
-		// A group that lists its types fixes no reservation, but its instances show which it was given.
+		// A group with a list of types names no reservation, so prefer one in which its instances already run.
 		h.runsOwnInstances,
 		(*rank.Offering).Available,
 	} {
@@ -142,6 +142,7 @@ func (h *holder) buysAs(o *rank.Offering) bool {
 		// EC2 launches into a member with room, and else on-demand. The object is the same either way.
 		return true
 	}
-	// Without on-demand among the capacity types, the object must be running in an open reservation that it never asked for.
+	// Moving into a reservation is a change only for a template or instance that buys plain on-demand, and only if
+	// on-demand is still permitted. Otherwise assume that it already runs in an open reservation.
 	return o.Reservation == nil || !own.InTemplate || !h.Wants(capacity.OnDemand) || len(own.Markets()) > 1
 }

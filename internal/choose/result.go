@@ -73,7 +73,7 @@ type Result struct {
 	Held Outcome
 }
 
-// result writes out a choice that nothing holds.
+// result builds the Result for a query without a keep block.
 func (c choice) result() *Result {
 	result := c.write(c.overLimit(), false)
 	result.Warnings = append(result.Warnings, c.narrowZoneWarnings()...)

@@ -11,10 +11,11 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/rank"
 )
 
-// percentPlaces is far finer than any threshold, and coarse enough that a saving of exactly 50 is 50 again.
+// Savings are rounded to 18 places, so that the rounding of means cannot turn exactly 50% into 49.999...% and miss the threshold.
 const percentPlaces = 18
 
-// saving returns by how many percent a fresh choice undercuts a held one, comparing as many types of each. It is null if that cannot be told.
+// saving returns how much cheaper fresh is than held, in percent, over the same number of types
+// from each list. It is null if a price is unknown or fresh is too short.
 func (h *holder) saving(held, fresh choice) decimal.NullDecimal {
 	if held.selected == nil {
 		return decimal.NullDecimal{}
@@ -38,8 +39,8 @@ func (h *holder) reachesThreshold(percent decimal.NullDecimal) bool {
 	return threshold.Valid && percent.Valid && percent.Decimal.IsPositive() && percent.Decimal.GreaterThanOrEqual(threshold.Decimal)
 }
 
-// savesOnlyByDefaults reports a saving that reaches the threshold only with the nodes that the defaults of the kubernetes
-// block add. One large node is no dearer than two of half its size, until a default asks for two of either.
+// savesOnlyByDefaults reports whether the saving reaches the threshold only because defaults of the kubernetes block add
+// nodes. For example, a default of two nodes doubles the cost of a group that runs one large node.
 func (h *holder) savesOnlyByDefaults() bool {
 	if !h.Nodes.HasPods() || !h.reachesThreshold(h.saved) {
 		return false
@@ -55,7 +56,8 @@ func (h *holder) savesOnlyByDefaults() bool {
 	return !h.reachesThreshold(decimal.NewNullDecimal(hundred.Sub(left)))
 }
 
-// meanCost is that of the first so many types of a choice, or under compare_cheapest_types of its cheapest.
+// meanCost is the mean cost of the first length types, or of the cheapest length types under
+// compare_cheapest_types. For an instance or a template it is the cost of the selected offering.
 func (h *holder) meanCost(c choice, length int) decimal.NullDecimal {
 	if h.kind().HoldsOneOffering() {
 		return h.costOfSelected(c)
@@ -65,8 +67,8 @@ func (h *holder) meanCost(c choice, length int) decimal.NullDecimal {
 		if nodes > 0 {
 			return rank.Times(h.priceAtOwnSplit(c.ranking, t, nodes), nodes)
 		}
-		// Without a target, nothing says how little of the group a limited discount covers.
-		return h.costOf(t.Size, h.priceAtOwnSplit(c.ranking, t, lo.Ternary(t.Size.Targeted, t.Size.Count, 0)))
+		// Without a target the instance count is unknown, so pass 0, which ignores discounts with a vCPU limit.
+		return h.costOf(t.Size, h.priceAtOwnSplit(c.ranking, t, lo.Ternary(t.Size.HasTarget, t.Size.Count, 0)))
 	})
 	if h.Keep.CompareCheapest > 0 {
 		slices.SortFunc(costs, rank.ComparePrices)
@@ -74,8 +76,7 @@ func (h *holder) meanCost(c choice, length int) decimal.NullDecimal {
 	return rank.MeanPrice(lo.Slice(costs, 0, length), func(cost decimal.NullDecimal) decimal.NullDecimal { return cost })
 }
 
-// priceAtOwnSplit is a type's running price as an Auto Scaling group would buy it. The group's own policy
-// says how much is on-demand, whichever capacity type ranks best.
+// priceAtOwnSplit is a type's price, weighted by the Auto Scaling group's own on-demand and spot shares. Other objects get runningPrice.
 func (h *holder) priceAtOwnSplit(r *ranking, c *candidate, count int64) decimal.NullDecimal {
 	own := h.deployed.Purchase
 	if h.kind() != capacity.AutoScalingGroupKind || own == nil || !slices.ContainsFunc(c.offerings, h.inOwnMarket) {
@@ -111,11 +112,11 @@ func (h *holder) costOfSelected(c choice) decimal.NullDecimal {
 
 // costOf turns a price into the figure that is compared. A lower price per unit saves nothing if as many instances run as before.
 func (h *holder) costOf(size rank.Size, price decimal.NullDecimal) decimal.NullDecimal {
-	return lo.Ternary(lo.FromPtr(h.StandIns).SameSize && !size.Targeted, price, size.Cost(price))
+	return lo.Ternary(lo.FromPtr(h.StandIns).SameSize && !size.HasTarget, price, size.Cost(price))
 }
 
-// commitmentLeft returns the commitment that a switch would leave unused, or nil. The account pays for it either way, so leaving saves nothing.
-func (h *holder) commitmentLeft(held, fresh choice) *capacity.Commitment {
+// strandedCommitment returns the commitment that a switch would leave unused, or nil. The account pays for it either way, so leaving saves nothing.
+func (h *holder) strandedCommitment(held, fresh choice) *capacity.Commitment {
 	if held.selected == nil || fresh.selected == nil {
 		return nil
 	}

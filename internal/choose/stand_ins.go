@@ -43,8 +43,8 @@ func failedPoints(rules []resolve.Rule, t *capacity.InstanceType) []resolve.Rule
 	return lo.Filter(rules, func(rule resolve.Rule, _ int) bool { return rule.WhyNot(t) != "" })
 }
 
-// steppingStones returns the new types of a choice that would make the next plan switch again. A stand-in may be
-// up to 5% weaker, so a stand-in for it may be weaker still, and step by step a group could slide down.
+// steppingStones returns the new types that would let the next plan switch again. A stand-in may be 5%
+// weaker than the deployed types, so repeated switches could weaken a group without bound.
 func (h *holder) steppingStones(c choice) []*capacity.InstanceType {
 	if h.StandIns == nil || (!h.Keep.SwitchAtSavingsPercent.Valid && !h.Keep.Reselect) || c.selected == nil {
 		return nil

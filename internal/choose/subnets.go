@@ -15,7 +15,7 @@ const SubnetTooSmall capacity.WarningKind = "subnet_too_small"
 // subnetWarnings has none for an object that runs, since its instances have their addresses already.
 func (c choice) subnetWarnings() []capacity.Warning {
 	o := c.selected
-	if o == nil || c.Deployed != nil || !o.Size.Targeted {
+	if o == nil || c.Deployed != nil || !o.Size.HasTarget {
 		return nil
 	}
 	zone, found := lo.Find(c.zones.all, func(z *rank.Zone) bool { return z.ID == o.Zone.ID })

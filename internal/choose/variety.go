@@ -91,7 +91,8 @@ func (r *ranking) additions(list []*candidate, size int) []*candidate {
 		rest = slices.Concat(lead, r.cheapestToJoin(mix, rest[len(lead):]))
 	}
 	isAdded := lo.Keyify(r.leastInterrupted(list, r.firstVaried(list, rest, size), rest, func(c *candidate) decimal.NullDecimal { return r.costAt(nodes, c) }))
-	// A new list is in the order of the ranking. Where others fill gaps, the first gap gets the cheapest to launch.
+	// Return a new list in ranking order. When adding to a list, return the cheapest at
+	// the group's node count first, since it fills the first vacancy.
 	return lo.Filter(lo.Ternary(len(list) == 0, r.ranked, rest), func(c *candidate, _ int) bool { return lo.HasKey(isAdded, c) })
 }
 

@@ -87,7 +87,7 @@ func (h *holder) placesOf(t *rank.Type) map[*rank.Zone][]string {
 	}
 	offerings := r.usable(t)
 	unsold, _ := r.gaps(t, offerings, zones)
-	// If only a filter is against the type, its offerings are what they were.
+	// If the type is still sold in the required zones, its offerings give the same subnets as before the repair became due.
 	asBefore := len(offerings) > 0 && (r.permitted[t.Name] != nil || !zones.apply(unsold, len(zones.required)).Rejects())
 	offered := func(z *rank.Zone) bool { return h.Catalog.Offers(t.Name, z.ID) }
 	onlyWhereOffered := (zones.match == query.AnyZone || slices.Contains(h.WhereOffered, t.Name)) && slices.ContainsFunc(r.zones.required, offered)

@@ -59,8 +59,8 @@ func (r *ranking) mayLack(name string, z *rank.Zone) bool {
 	return r.zones.match == query.AllZones && slices.Contains(r.WhereOffered, name) && !r.Catalog.Offers(name, z.ID)
 }
 
-// sumOverZones adds up the prices of a type's representatives. Sums order types as means
-// would, and are exact. A type that needs fewer zones counts as if it had its mean in the others.
+// sumOverZones adds up a type's price in each zone. Sums sort as means do, without rounding. A type
+// that is needed in fewer zones has its mean scaled up to all healthy zones.
 func (r *ranking) sumOverZones(representatives []*rank.Offering, price func(*rank.Offering) decimal.NullDecimal) decimal.NullDecimal {
 	if r.zones.match == query.AnyZone || len(representatives) == len(r.zones.healthy) {
 		return rank.SumPrices(representatives, price)
@@ -119,7 +119,7 @@ type zoneRejection struct {
 	zone *rank.Zone
 }
 
-// apply applies zone_match to the zones where a type has no offering, out of so many.
+// apply rejects a type that is missing from any zone under zone_match = "all", or from all outOf zones under "any".
 func (s zoneRule) apply(lacking []zoneRejection, outOf int) filter.Rejection {
 	if len(lacking) == 0 || (s.match == query.AnyZone && len(lacking) < outOf) {
 		return filter.Rejection{}

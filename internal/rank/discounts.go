@@ -88,7 +88,7 @@ func (o *Offering) discounted(price decimal.NullDecimal, capacityType capacity.T
 	return decimal.NewNullDecimal(total.Add(left.Mul(usual)).DivRound(vcpus, meanPlaces))
 }
 
-// Discounts reports whether one of the user's discounts applies to a type that is bought in some way.
+// Discounts reports whether one of the user's discounts covers this instance type and capacity type.
 func (p *Pricer) Discounts(t *capacity.InstanceType, capacityType capacity.Type) bool {
 	return slices.ContainsFunc(p.discounts[t.Name], func(d *query.Discount) bool { return covers(d, capacityType) })
 }

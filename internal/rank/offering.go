@@ -13,13 +13,13 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/resolve"
 )
 
-// Offering is one that the arguments permit, with its size, whatever the market does to it.
+// Offering is an offering that the arguments permit, with its size and cost. It may be unavailable now: see Blocked.
 type Offering struct {
 	capacity.Offering
 	Size Size
 	// Cost is the figure that it ranks by.
 	Cost decimal.NullDecimal
-	// Blocked is what the market has against it.
+	// Blocked says why it cannot launch now. It is zero if it can.
 	Blocked filter.Rejection
 	// SubnetIDs holds those that the arguments permit, sorted, and WorkingSubnetIDs those that work now.
 	SubnetIDs, WorkingSubnetIDs []string
@@ -88,7 +88,7 @@ func (p *Pricer) Permit(sold capacity.Offering, z *Zone) ([]string, filter.Rejec
 	}
 	subnetIDs := uncovered(sold, z.SubnetIDs, p.shortages.declared)
 	if len(subnetIDs) == 0 {
-		return nil, rejectAt(stepUnavailable, "unavailable", "marked unavailable")
+		return nil, rejectAt(stepMarkedUnavailable, "unavailable", "marked unavailable")
 	}
 	return subnetIDs, filter.Rejection{}
 }

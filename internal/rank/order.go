@@ -64,8 +64,8 @@ func SumPrices[T any](items []T, price func(T) decimal.NullDecimal) decimal.Null
 	return decimal.NullDecimal{Decimal: sum, Valid: len(items) > 0}
 }
 
-// Times multiplies a price that may be unknown. The price can be a mean that was
-// rounded, so the product is rounded to fewer places, at which it is exact again.
+// Times multiplies a price that may be unknown. If the price is a rounded mean, the
+// product is rounded to TotalPlaces, so that a third times 3 is 1.
 func Times(price decimal.NullDecimal, count int64) decimal.NullDecimal {
 	product := price.Decimal.Mul(decimal.NewFromInt(count))
 	if product.Exponent() <= -meanPlaces {

@@ -6,9 +6,8 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/filter"
 )
 
-// The steps of the funnel after the filters, in the order in which an offering
-// meets them. Those up to StepCapacityType come from the user's arguments and from what
-// AWS sells. The later ones come from the market, and can pass within hours.
+// The steps of the funnel after the filters, in order. Those up to StepCapacityType depend on the arguments
+// and on what AWS sells. The later ones are temporary, and may clear within hours.
 const (
 	stepWeight = iota + 1
 	StepNotOffered
@@ -16,7 +15,7 @@ const (
 	StepNoReservation
 	stepUnusableReservation
 	stepRequirement
-	stepUnavailable
+	stepMarkedUnavailable
 	StepCapacityType
 	StepNoPrice
 	stepZoneDown

@@ -25,7 +25,7 @@ func newShortages(declared []query.Unavailable, market *Market) shortages {
 	}
 }
 
-// uncovered returns the subnets in which no scope covers an offering.
+// uncovered returns the subnets in which none of the shortages blocks the offering.
 func uncovered(offering capacity.Offering, subnetIDs []string, scopes []capacity.Scope) []string {
 	if len(scopes) == 0 {
 		return subnetIDs

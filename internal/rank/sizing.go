@@ -23,14 +23,14 @@ var one = decimal.NewFromInt(1)
 
 // Size is how much of the target one instance of a type supplies.
 type Size struct {
-	// Units is whole, since Auto Scaling counts an instance by its weight. A price per unit divides by the exact figure.
+	// Units is rounded down to an integer, because Auto Scaling weights are integers. exact is the unrounded value, used for the price per unit.
 	Units, exact decimal.Decimal
 	// Weight is Units, and 0 when capacity is counted in instances.
 	Weight int64
 	// Count is how many instances hold the whole target, or all the pods.
 	Count int64
-	// Targeted is set when there is a target to price.
-	Targeted bool
+	// HasTarget is set if target_capacity or pods say how much capacity is needed.
+	HasTarget bool
 	// Packing is nil unless pods set the size.
 	Packing *node.Packing
 }
@@ -64,12 +64,12 @@ func sizeOf(t *Type, c *resolve.Criteria) (Size, filter.Rejection) {
 
 // PackedSize is the size of a type on which pods sit in a certain way.
 func PackedSize(packing node.Packing) Size {
-	return Size{Units: one, Count: packing.NodeCount, Targeted: true, Packing: &packing}
+	return Size{Units: one, Count: packing.NodeCount, HasTarget: true, Packing: &packing}
 }
 
 // SizeIn is the size of a type that supplies so many units. With 0 units, instances are counted.
 func SizeIn(units decimal.Decimal, target decimal.NullDecimal) Size {
-	size := Size{Units: decimal.Max(one, units.Floor()), exact: units, Weight: units.IntPart(), Count: 1, Targeted: target.Valid}
+	size := Size{Units: decimal.Max(one, units.Floor()), exact: units, Weight: units.IntPart(), Count: 1, HasTarget: target.Valid}
 	if target.Valid {
 		size.Count = size.InstancesFor(target.Decimal)
 	}
@@ -95,7 +95,7 @@ func (s Size) perUnit(price decimal.NullDecimal) decimal.NullDecimal {
 // Cost turns the price of one instance into the figure to rank by: the price of
 // the whole instances that the target needs, or without a target that of one unit.
 func (s Size) Cost(price decimal.NullDecimal) decimal.NullDecimal {
-	if s.Targeted {
+	if s.HasTarget {
 		return Times(price, s.Count)
 	}
 	return s.perUnit(price)

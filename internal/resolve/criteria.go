@@ -1,6 +1,5 @@
-// Package resolve settles the criteria of a query, once. For each point it takes the
-// first of an argument, like, what is deployed and the default, and remembers which.
-// The later stages get plain criteria, and never ask whether one was adopted. It is pure.
+// Package resolve turns a query into criteria. Each setting comes from the first of these that gives it: an explicit argument,
+// the `like` type, the deployed object, the default. Rules record their source. The package does no I/O.
 package resolve
 
 import (
@@ -33,7 +32,7 @@ type Rule struct {
 	Source   Source
 	// WhyNot returns "" for a type that passes.
 	WhyNot func(*capacity.InstanceType) string
-	// Advice says how to accept a type all the same. It is set where the user did not write the criterion, and may not guess.
+	// Advice says how to lift the rule. It is set on rules that the user did not write, where the way to do so is not obvious.
 	Advice string
 }
 
@@ -197,7 +196,8 @@ func LikelyTypes(q *query.Offerings, facts Facts) []string {
 // regionalFilters judge features, which a region can turn on and off. The other filters judge hardware.
 var regionalFilters = []string{query.FilterRequiredFeatures, query.FilterExcludedFeatures, query.FilterLegacy}
 
-// PossibleTypes names the types that a query may need, given records that can come from other regions.
+// PossibleTypes names the types that could match the query. The descriptions may come
+// from other regions, so filters that vary by region are skipped.
 func PossibleTypes(q *query.Offerings, types []*capacity.InstanceType) []string {
 	asked := intentOf(q, Facts{Catalog: &capacity.Catalog{Types: types}})
 	if q.Like != "" && asked.like == nil {

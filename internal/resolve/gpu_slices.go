@@ -21,7 +21,9 @@ func (i intent) gpuSliceRules() []Rule {
 		lo.SomeBy([]string{"min_gpus", "max_gpus", "min_accelerators", "max_accelerators"}, fractional) {
 		return nil
 	}
-	rule := ruleOf("min_gpus", FromDefault, "has only a slice of a GPU", func(t *capacity.InstanceType) bool { return !hasGPUSlice(t) || i.named(t) || slices.Contains(i.reserved, t) })
+	rule := ruleOf("min_gpus", FromDefault, "has only a slice of a GPU", func(t *capacity.InstanceType) bool {
+		return !hasGPUSlice(t) || i.named(t) || slices.Contains(i.reserved, t)
+	})
 	rule.Advice = "set min_gpus to a fraction, or name its family in allowed_instance_types"
 	return []Rule{rule}
 }

@@ -54,7 +54,7 @@ func nodesOf(q *query.Offerings, deployed *capacity.Deployed, c *Criteria) (*Nod
 		return nil, capacity.InvalidArgument("kubernetes.ami_family", "ami_family is %s, but platform, image_id or a requirement asks for %s. "+
 			"Set ami_family to a family of that system, or to Custom.", cmp.Or(k.AMIFamily, node.AL2023), c.Platform)
 	}
-	// EKS's caps apply before the group exists too, or the plan after the first apply would differ.
+	// Treat it as a managed node group (with EKS's limit on pods) even before it exists, or the second plan would differ from the first.
 	managed := k.ManagedNodeGroup || (!k.ManagedIsSet && lo.FromPtr(q.Keep).Kind == capacity.NodeGroupKind)
 	if k.HasPods() {
 		k.RootVolumeGiB, k.Estimate, k.ManagedNodeGroup = cmp.Or(k.RootVolumeGiB, deployed.DataVolumeGiB), cmp.Or(k.Estimate, node.Measured), managed
@@ -109,7 +109,8 @@ func (k *Nodes) Node(t *capacity.InstanceType) (node.Node, error) {
 	return k.model(t)
 }
 
-// zonesGiven leaves out a deployed group's own zones, which the plan that creates it cannot know.
+// zonesGiven counts the zones that the arguments give, or returns 0. A deployed group's zones do not
+// count, because the first plan could not know them and the two plans must agree.
 func zonesGiven(q *query.Offerings, place Place) int64 {
 	if q.Place.Given() || q.Requirements.Mention(node.LabelZone) || q.Requirements.Mention(node.LabelZoneID) {
 		return int64(len(place.Zones))

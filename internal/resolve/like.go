@@ -9,7 +9,8 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
-// likeRules give stand-ins of the same shape. A deployed type need only have the shape, so that a list chosen for it stays.
+// likeRules accept types with the architecture, vCPUs, memory and accelerators of `like` that are otherwise
+// no worse. Deployed types skip the "no worse" rules, so that an existing list stays.
 func (i intent) likeRules(others []Rule, types []*capacity.InstanceType) []Rule {
 	model := i.like
 	if model == nil {

@@ -16,7 +16,7 @@ type Place struct {
 	// Zones is sorted by ID.
 	Zones     []Zone
 	ZoneMatch query.ZoneMatch
-	// WhereOffered names the types that need be only in those of the zones that offer them, whatever ZoneMatch says.
+	// WhereOffered names the types that may be missing from some zones, even under zone_match = "all".
 	WhereOffered []string
 	// SubnetArgument is the argument that gave the subnets, or "".
 	SubnetArgument string

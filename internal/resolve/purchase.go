@@ -18,7 +18,7 @@ type Purchase struct {
 	Platform      capacity.Platform
 	Tenancy       capacity.Tenancy
 	Reservations  query.ReservationRules
-	// ReservationsInUse holds the IDs of those to which min_reservation_life does not apply, since it is for choosing one.
+	// ReservationsInUse holds the IDs of the reservations that the object already uses. min_reservation_life applies only to new ones.
 	ReservationsInUse []string
 	// ReservationsComeFirst is set if types are chosen for their reservations. It is not set where
 	// the deployed object merely targets one, and goes on as on-demand when that ends.
@@ -34,7 +34,7 @@ func (p Purchase) Wants(capacityType capacity.Type) bool {
 	return slices.Contains(p.CapacityTypes, capacityType)
 }
 
-// PurchaseOf is the part of the criteria that says which prices are needed. It needs no catalog, so that prices can be fetched beside that.
+// PurchaseOf settles the capacity types, platform and tenancy. It needs no catalog, so prices and the catalog can be fetched in parallel.
 func PurchaseOf(q *query.Offerings, facts Facts) Purchase {
 	deployed := facts.launching(q)
 	p := Purchase{CapacityTypes: q.Wanted(), Reservations: q.ReservationRules}

@@ -74,7 +74,8 @@ func misspeltFamilies(q *query.Offerings, facts Facts) []capacity.Warning {
 		"cpu_performance_by_family has %s, which is not a family of %s; the nearest is %s.", unknown[0], facts.Catalog.Region, capacity.Nearest(unknown[0], families))}
 }
 
-// NamesCatalogEntry reports whether an argument must name something that some type has, and so can be wrong in one region only.
+// NamesCatalogEntry reports whether an argument's values are checked against the catalog,
+// so that a value can be valid in one region and not in another.
 func NamesCatalogEntry(argument string) bool {
 	return argument == "like" || slices.ContainsFunc(query.Filters, func(f query.Filter) bool { return f.Name == argument && f.Kind == query.CatalogWords })
 }

@@ -19,7 +19,7 @@ type StandIns struct {
 	Among []*capacity.InstanceType
 	// Rules has a rule for each point on which a type can be worse than some others. Criteria.Rules ends with those for the deployed types.
 	Rules func(models []*capacity.InstanceType) []Rule
-	// SameSize is set unless something makes up for smaller instances, or the user has asked for them.
+	// SameSize is false if the group has weights, if size is counted in units or pods, or under reselect with a stated minimum.
 	SameSize bool
 	// OwnChoice reports a type that the user named in full, which needs to stand in for nothing.
 	OwnChoice func(*capacity.InstanceType) bool
@@ -27,9 +27,9 @@ type StandIns struct {
 
 // point is one way in which a type can be worse than another.
 type point struct {
-	// argument replaces the point when it is set. advice is needed only where setting it is not enough.
+	// Setting argument turns this comparison off. advice is given only where that is not enough.
 	argument, advice string
-	// worse says what is wrong with a type that fails, in words that the models' names can follow.
+	// worse starts the rejection, such as "has fewer vCPUs than". The models' names are appended.
 	worse   string
 	noWorse func(t, model *capacity.InstanceType) bool
 }
@@ -38,7 +38,8 @@ type point struct {
 type comparison struct {
 	intent
 	models []*capacity.InstanceType
-	// among holds the types that the arguments permit. They show whether the arguments rule a model's kind or size out.
+	// among holds the types that the arguments permit. If none has a model's architecture,
+	// accelerator or size, the user has ruled that out, and the comparison is relaxed.
 	among []*capacity.InstanceType
 	// weighted is set if the group's own weights make up for differences in size.
 	weighted bool
@@ -85,9 +86,9 @@ func (c comparison) fails(model *capacity.InstanceType, filtersAndLabels ...stri
 	})
 }
 
-// replaced reports whether an argument takes the place of a model's figure. A minimum always does. A
-// maximum, or a requirement on the label, does only if it rules the model out: a high one says nothing of how little will do.
-func (c comparison) replaced(label string, measures ...string) func(*capacity.InstanceType) bool {
+// overridden reports whether an argument turns off the comparison with a model. A minimum always
+// does. A maximum or a label requirement does only if the model itself fails it.
+func (c comparison) overridden(label string, measures ...string) func(*capacity.InstanceType) bool {
 	return oncePerType(func(model *capacity.InstanceType) bool {
 		return c.fails(model, label) || slices.ContainsFunc(measures, func(m string) bool { return c.Has("min_"+m) || c.fails(model, "max_"+m) })
 	})
@@ -114,13 +115,13 @@ func (c comparison) speedPoints() []point {
 	disk := c.atLeast(nearlyPercent, func(t *capacity.InstanceType) int64 { return t.LocalStorage.TotalGB })
 	network := c.atLeast(nearlyPercent, func(t *capacity.InstanceType) int64 { return t.Network.BandwidthGbps.Shift(3).IntPart() })
 	ebs := c.atLeast(nearlyPercent, func(t *capacity.InstanceType) int64 { return t.EBS.BandwidthMbps })
-	ownDisk, ownCPU := c.replaced(node.LabelLocalNVMe, "local_storage_gb"), c.replaced("", "cpu_performance")
-	ownNetwork, ownEBS := c.replaced(node.LabelNetworkBandwidth, "network_bandwidth_gbps"), c.replaced(node.LabelEBSBandwidth, "ebs_bandwidth_mbps", "ebs_throughput_mb_per_second", "ebs_iops")
+	ownDisk, ownCPU := c.overridden(node.LabelLocalNVMe, "local_storage_gb"), c.overridden("", "cpu_performance")
+	ownNetwork, ownEBS := c.overridden(node.LabelNetworkBandwidth, "network_bandwidth_gbps"), c.overridden(node.LabelEBSBandwidth, "ebs_bandwidth_mbps", "ebs_throughput_mb_per_second", "ebs_iops")
 	noDisk := slices.Contains(c.Filters[query.FilterExcludedFeatures].Words, string(capacity.LocalStorage))
 
 	permitsCategory := c.permitsSome(func(t, model *capacity.InstanceType) bool { return t.Category == model.Category })
 	otherGeneration := oncePerType(func(model *capacity.InstanceType) bool { return c.fails(model, "max_generation", node.LabelGeneration) })
-	// Generations compare only within a category. If the arguments rule the category out, nothing is left to compare.
+	// Generations are comparable only within a category. If the arguments exclude the model's category, every type passes.
 	noOlder := func(t, model *capacity.InstanceType) bool {
 		return !permitsCategory(model) || (t.Category == model.Category && (t.Generation >= model.Generation || otherGeneration(model)))
 	}
@@ -171,7 +172,7 @@ func (c comparison) devicePoints() []point {
 		return (c.Has(query.FilterAcceleratorTypes) || c.podsAskForAccelerator()) && !permitsDevice(model)
 	}
 	noDevice := c.forbidsAccelerators()
-	ownMemory := c.replaced(node.LabelGPUMemory, "gpu_memory_gib", "accelerator_memory_gib")
+	ownMemory := c.overridden(node.LabelGPUMemory, "gpu_memory_gib", "accelerator_memory_gib")
 	return []point{
 		{argument: query.FilterArchitectures, worse: "has another architecture than", noWorse: func(t, model *capacity.InstanceType) bool {
 			return sameArchitecture(t, model) || c.choosesArchitecture() || (c.named(t) && (c.like != nil || !permitsArchitecture(model)))

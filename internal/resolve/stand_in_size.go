@@ -51,8 +51,8 @@ func (c comparison) overMemory(model *capacity.InstanceType) bool {
 	return c.fails(model, "max_memory_gib", "max_memory_gib_per_vcpu", node.LabelMemory)
 }
 
-// sizePoints is given the types that pass all the other points. Where a maximum rules a
-// model out, they show how near to it a type can still come, and the group shrinks no further than that.
+// sizePoints compares vCPUs, memory and accelerator count. If a maximum excludes a model, the bar
+// drops to the largest of others, the types that pass every other comparison.
 func (c comparison) sizePoints(others []*capacity.InstanceType) []point {
 	vcpus, memoryMiB := func(t *capacity.InstanceType) int64 { return t.VCPUs }, func(t *capacity.InstanceType) int64 { return t.MemoryMiB }
 	largest := func(types []*capacity.InstanceType, figure func(*capacity.InstanceType) int64) int64 {
@@ -89,7 +89,7 @@ func (c comparison) sizePoints(others []*capacity.InstanceType) []point {
 			if overMemory(model) && !ownMemory {
 				return c.mayHaveFewerVCPUs() || t.MemoryMiB >= leastMemory(model)
 			}
-			// Weights compare per vCPU, and yet give no leave to use smaller instances.
+			// In a weighted group, memory is compared per vCPU, but a new type must still have as much memory in total as the model.
 			return ownMemory || (memory(t, model) && (c.mayHaveFewerVCPUs() || fewestVCPUs(model) < model.VCPUs || t.MemoryMiB >= model.MemoryMiB))
 		}},
 		{"min_accelerators", shrink("min_accelerators", "max_accelerators"), "has fewer accelerators than", func(t, model *capacity.InstanceType) bool {
@@ -101,9 +101,8 @@ func (c comparison) sizePoints(others []*capacity.InstanceType) []point {
 	}
 }
 
-// growthRules keep ranking by a unit from bringing in far larger types than the models, unless the arguments ask for those.
-// A weighted group's sizes are set for its weights, and one such instance could overshoot them. An object that cannot count
-// in the unit would run as many instances as before, at several times the cost.
+// growthRules reject types larger than any deployed one when types are ranked per unit. One large instance could overshoot a
+// weighted group's size, and an object without weights would run as many instances at several times the cost.
 func (c comparison) growthRules(criteria *Criteria, hasWeights bool) []Rule {
 	byUnit := criteria.Weights != nil || cmp.Or(c.Unit, query.PerInstance) != query.PerInstance
 	tooSmall := func(model *capacity.InstanceType) bool {

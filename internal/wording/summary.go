@@ -75,7 +75,7 @@ func totals(a *engine.OfferingsAnswer) string {
 		add("Nodes: %d", a.NodeCount)
 	}
 	total := func(label string, hourly decimal.NullDecimal) {
-		if a.Types[0].Targeted && hourly.Valid {
+		if a.Types[0].HasTarget && hourly.Valid {
 			add("%s: %s %s an hour, %s a month", label, priceText(hourly), a.Currency, monthlyText(hourly))
 		}
 	}
@@ -129,7 +129,7 @@ func priceColumns(a *engine.OfferingsAnswer) []column[chosen] {
 }
 
 func costColumns(a *engine.OfferingsAnswer) []column[chosen] {
-	targeted, pods := a.Types[0].Targeted, a.NodeCount > 0
+	targeted, pods := a.Types[0].HasTarget, a.NodeCount > 0
 	unit := strings.ToUpper(cmp.Or(string(a.Unit), "weight"))
 	return []column[chosen]{
 		{currencyOf(a) + "/" + unit, !targeted && a.Types[0].Weight > 0, func(t chosen) string { return fixedText(t.Cost(t.Price()), 6) }},
