@@ -28,18 +28,10 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
-// Config and its parts are declared with their arguments.
-type (
-	Config      = query.Connection
-	Role        = query.Role
-	WebIdentity = query.WebIdentity
-	Endpoints   = query.Endpoints
-)
-
 // Client makes the calls. It is safe for concurrent use, and keeps no answers.
 type Client struct {
 	aws           aws.Config
-	endpoints     Endpoints
+	endpoints     query.Endpoints
 	pricingRegion string
 	secrets       *secrets
 	policy        retryPolicy
@@ -52,7 +44,7 @@ type Client struct {
 }
 
 // New resolves a configuration. It makes no request.
-func New(ctx context.Context, c Config) (*Client, error) {
+func New(ctx context.Context, c query.Connection) (*Client, error) {
 	client := &Client{endpoints: c.Endpoints, pricingRegion: c.PricingRegion, secrets: &secrets{}}
 	client.paces.limiters, client.clock.local = map[call]*rate.Limiter{}, cmp.Or(c.Now, time.Now())
 	if err := checkWebIdentity(c.WebIdentity); err != nil {
@@ -88,7 +80,7 @@ func (c *Client) Region() string { return c.aws.Region }
 
 // AmbientRegion returns the region of the environment, else of the profile, else
 // "". A run without credentials may well lack the profile, so that is no error.
-func AmbientRegion(ctx context.Context, c Config) string {
+func AmbientRegion(ctx context.Context, c query.Connection) string {
 	if env, err := config.NewEnvConfig(); err == nil && env.Region != "" {
 		return tidyRegion(env.Region)
 	}
@@ -104,7 +96,7 @@ func AmbientRegion(ctx context.Context, c Config) string {
 
 func tidyRegion(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
-func (c *Client) loadOptions(settings Config) ([]func(*config.LoadOptions) error, error) {
+func (c *Client) loadOptions(settings query.Connection) ([]func(*config.LoadOptions) error, error) {
 	options := []func(*config.LoadOptions) error{
 		config.WithRegion(settings.Region),
 		config.WithSharedConfigProfile(settings.Profile),
@@ -143,7 +135,7 @@ func (c *Client) loadOptions(settings Config) ([]func(*config.LoadOptions) error
 	return options, nil
 }
 
-func newHTTPClient(c Config) *awshttp.BuildableClient {
+func newHTTPClient(c query.Connection) *awshttp.BuildableClient {
 	proxies := httpproxy.FromEnvironment()
 	proxies.HTTPProxy = lo.FromPtrOr(c.HTTPProxy, proxies.HTTPProxy)
 	// As in hashicorp/aws, http_proxy alone serves HTTPS too.

@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
 // This asks only which proxy would be used, and connects to nothing.
@@ -12,18 +14,18 @@ func TestProxy_choice(t *testing.T) {
 		t.Setenv(name, "")
 	}
 	for _, c := range []struct {
-		config    Config
+		config    query.Connection
 		env, want string
 	}{
-		{Config{}, "", ""},
-		{Config{HTTPSProxy: new("")}, "http://env.invalid", ""},
-		{Config{HTTPSProxy: new(""), HTTPProxy: new("http://plain.invalid")}, "", ""},
-		{Config{}, "http://env.invalid", "env.invalid"},
-		{Config{HTTPSProxy: new("http://secure.invalid"), HTTPProxy: new("http://plain.invalid")}, "http://env.invalid", "secure.invalid"},
-		{Config{HTTPProxy: new("http://plain.invalid")}, "", "plain.invalid"},
-		{Config{HTTPProxy: new("http://plain.invalid")}, "http://env.invalid", "env.invalid"},
-		{Config{HTTPSProxy: new("http://secure.invalid"), NoProxy: "other.invalid, .aws.invalid"}, "", ""},
-		{Config{HTTPSProxy: new("http://secure.invalid"), NoProxy: "other.invalid"}, "", "secure.invalid"},
+		{query.Connection{}, "", ""},
+		{query.Connection{HTTPSProxy: new("")}, "http://env.invalid", ""},
+		{query.Connection{HTTPSProxy: new(""), HTTPProxy: new("http://plain.invalid")}, "", ""},
+		{query.Connection{}, "http://env.invalid", "env.invalid"},
+		{query.Connection{HTTPSProxy: new("http://secure.invalid"), HTTPProxy: new("http://plain.invalid")}, "http://env.invalid", "secure.invalid"},
+		{query.Connection{HTTPProxy: new("http://plain.invalid")}, "", "plain.invalid"},
+		{query.Connection{HTTPProxy: new("http://plain.invalid")}, "http://env.invalid", "env.invalid"},
+		{query.Connection{HTTPSProxy: new("http://secure.invalid"), NoProxy: "other.invalid, .aws.invalid"}, "", ""},
+		{query.Connection{HTTPSProxy: new("http://secure.invalid"), NoProxy: "other.invalid"}, "", "secure.invalid"},
 	} {
 		t.Setenv("HTTPS_PROXY", c.env)
 		proxy, err := newHTTPClient(c.config).GetTransport().Proxy(httptest.NewRequest(http.MethodPost, "https://ec2.aws.invalid", nil))

@@ -16,10 +16,11 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
-func withMadeUpKeys(config awsapi.Config) awsapi.Config {
+func withMadeUpKeys(config query.Connection) query.Connection {
 	config.AccessKey, config.SecretKey = "AKIAMADEUP", "made-up-secret"
 	return config
 }
@@ -29,24 +30,24 @@ func TestResolvedHosts(t *testing.T) {
 	end := emptyMachine(t)
 	for _, c := range []struct {
 		region       string
-		config       awsapi.Config
+		config       query.Connection
 		ec2, pricing string
 	}{
-		{"us-west-2", awsapi.Config{}, "ec2.us-west-2.amazonaws.com", "api.pricing.us-east-1.amazonaws.com"},
-		{"eu-west-1", awsapi.Config{}, "ec2.eu-west-1.amazonaws.com", "api.pricing.eu-central-1.amazonaws.com"},
-		{"ap-northeast-1", awsapi.Config{}, "ec2.ap-northeast-1.amazonaws.com", "api.pricing.ap-south-1.amazonaws.com"},
-		{"ap-northeast-1", awsapi.Config{PricingRegion: "us-east-1"}, "ec2.ap-northeast-1.amazonaws.com", "api.pricing.us-east-1.amazonaws.com"},
-		{"cn-north-1", awsapi.Config{}, "ec2.cn-north-1.amazonaws.com.cn", "api.pricing.cn-northwest-1.amazonaws.com.cn"},
-		{"eusc-de-east-1", awsapi.Config{}, "ec2.eusc-de-east-1.amazonaws.eu", "api.pricing.eusc-de-east-1.amazonaws.eu"},
-		{"us-iso-west-1", awsapi.Config{}, "ec2.us-iso-west-1.c2s.ic.gov", "api.pricing.us-iso-east-1.c2s.ic.gov"},
-		{"us-isob-east-1", awsapi.Config{}, "ec2.us-isob-east-1.sc2s.sgov.gov", "api.pricing.us-isob-east-1.sc2s.sgov.gov"},
-		{"eu-isoe-west-1", awsapi.Config{}, "ec2.eu-isoe-west-1.cloud.adc-e.uk", "api.pricing.eu-isoe-west-1.cloud.adc-e.uk"},
-		{"us-isof-east-1", awsapi.Config{}, "ec2.us-isof-east-1.csp.hci.ic.gov", "api.pricing.us-isof-south-1.csp.hci.ic.gov"},
-		{"us-gov-west-1", awsapi.Config{}, "ec2.us-gov-west-1.amazonaws.com", ""},
-		{"us-west-2", awsapi.Config{FIPS: new(true)}, "ec2-fips.us-west-2.amazonaws.com", "api.pricing-fips.us-east-1.amazonaws.com"},
-		{"us-west-2", awsapi.Config{DualStack: new(true)}, "ec2.us-west-2.api.aws", "api.pricing.us-east-1.api.aws"},
+		{"us-west-2", query.Connection{}, "ec2.us-west-2.amazonaws.com", "api.pricing.us-east-1.amazonaws.com"},
+		{"eu-west-1", query.Connection{}, "ec2.eu-west-1.amazonaws.com", "api.pricing.eu-central-1.amazonaws.com"},
+		{"ap-northeast-1", query.Connection{}, "ec2.ap-northeast-1.amazonaws.com", "api.pricing.ap-south-1.amazonaws.com"},
+		{"ap-northeast-1", query.Connection{PricingRegion: "us-east-1"}, "ec2.ap-northeast-1.amazonaws.com", "api.pricing.us-east-1.amazonaws.com"},
+		{"cn-north-1", query.Connection{}, "ec2.cn-north-1.amazonaws.com.cn", "api.pricing.cn-northwest-1.amazonaws.com.cn"},
+		{"eusc-de-east-1", query.Connection{}, "ec2.eusc-de-east-1.amazonaws.eu", "api.pricing.eusc-de-east-1.amazonaws.eu"},
+		{"us-iso-west-1", query.Connection{}, "ec2.us-iso-west-1.c2s.ic.gov", "api.pricing.us-iso-east-1.c2s.ic.gov"},
+		{"us-isob-east-1", query.Connection{}, "ec2.us-isob-east-1.sc2s.sgov.gov", "api.pricing.us-isob-east-1.sc2s.sgov.gov"},
+		{"eu-isoe-west-1", query.Connection{}, "ec2.eu-isoe-west-1.cloud.adc-e.uk", "api.pricing.eu-isoe-west-1.cloud.adc-e.uk"},
+		{"us-isof-east-1", query.Connection{}, "ec2.us-isof-east-1.csp.hci.ic.gov", "api.pricing.us-isof-south-1.csp.hci.ic.gov"},
+		{"us-gov-west-1", query.Connection{}, "ec2.us-gov-west-1.amazonaws.com", ""},
+		{"us-west-2", query.Connection{FIPS: new(true)}, "ec2-fips.us-west-2.amazonaws.com", "api.pricing-fips.us-east-1.amazonaws.com"},
+		{"us-west-2", query.Connection{DualStack: new(true)}, "ec2.us-west-2.api.aws", "api.pricing.us-east-1.api.aws"},
 		{
-			"us-west-2", awsapi.Config{FIPS: new(true), Endpoints: awsapi.Endpoints{Pricing: "https://pricing.invalid"}},
+			"us-west-2", query.Connection{FIPS: new(true), Endpoints: query.Endpoints{Pricing: "https://pricing.invalid"}},
 			"ec2-fips.us-west-2.amazonaws.com", "pricing.invalid",
 		},
 	} {
@@ -70,7 +71,7 @@ func TestFIPS_argumentBeatsEnvironmentAndReachesSTS(t *testing.T) {
 	end := emptyMachine(t)
 	t.Setenv("AWS_USE_FIPS_ENDPOINT", "true")
 	for want, fips := range map[string]*bool{"sts-fips.us-east-1.amazonaws.com": nil, "sts.us-east-1.amazonaws.com": new(false)} {
-		config := awsapi.Config{Region: signInRegion, FIPS: fips, MaxRetries: new(int64(0)), AssumeRoles: []awsapi.Role{{ARN: signInRole}}}
+		config := query.Connection{Region: signInRegion, FIPS: fips, MaxRetries: new(int64(0)), AssumeRoles: []query.Role{{ARN: signInRole}}}
 		_, err := configuredClient(t, withMadeUpKeys(config)).Zones(t.Context(), signInRegion)
 		if got := end.take(); !slices.Equal(got, []string{want}) {
 			t.Errorf("asked for %v, want %s; error: %v", got, want, err)
@@ -81,8 +82,8 @@ func TestFIPS_argumentBeatsEnvironmentAndReachesSTS(t *testing.T) {
 func TestProxy_carriesTheCallWithItsPassword(t *testing.T) {
 	emptyMachine(t)
 	proxy := awsfake.New(t)
-	client := configuredClient(t, withMadeUpKeys(awsapi.Config{
-		HTTPProxy: new(strings.Replace(proxy.URL, "//", "//me:pw@", 1)), Endpoints: awsapi.Endpoints{EC2: "http://ec2.invalid"},
+	client := configuredClient(t, withMadeUpKeys(query.Connection{
+		HTTPProxy: new(strings.Replace(proxy.URL, "//", "//me:pw@", 1)), Endpoints: query.Endpoints{EC2: "http://ec2.invalid"},
 	}))
 	if zones, err := client.Zones(t.Context(), signInRegion); len(zones) != 6 {
 		t.Fatalf("got %v, %v", zones, err)
@@ -106,7 +107,7 @@ func TestCABundle(t *testing.T) {
 	defer server.Close()
 	bundle := settingsFile(t, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
 	read := func(file string) error {
-		config := awsapi.Config{CABundleFile: file, Endpoints: awsapi.Endpoints{EC2: server.URL, SpotAdvisor: server.URL + "/spot-advisor-data.json"}}
+		config := query.Connection{CABundleFile: file, Endpoints: query.Endpoints{EC2: server.URL, SpotAdvisor: server.URL + "/spot-advisor-data.json"}}
 		client := configuredClient(t, withMadeUpKeys(config))
 		_, zonesErr := client.Zones(t.Context(), signInRegion)
 		_, advisorErr := client.SpotAdvisor(t.Context())
@@ -127,7 +128,7 @@ func TestCABundle(t *testing.T) {
 func TestMaxRetries_argumentBeatsEnvironment(t *testing.T) {
 	emptyMachine(t)
 	t.Setenv("AWS_MAX_ATTEMPTS", "2")
-	for want, config := range map[int]awsapi.Config{1: {MaxRetries: new(int64(0))}, 2: {RetryMode: "adaptive"}} {
+	for want, config := range map[int]query.Connection{1: {MaxRetries: new(int64(0))}, 2: {RetryMode: "adaptive"}} {
 		fake := awsfake.New(t)
 		fake.Inject(awsfake.Fault{Kind: awsfake.ServerError})
 		config.Endpoints.EC2 = fake.URL

@@ -16,9 +16,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	ststypes "github.com/aws/aws-sdk-go-v2/service/sts/types"
 	"github.com/samber/lo"
+
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
-func checkWebIdentity(w *WebIdentity) error {
+func checkWebIdentity(w *query.WebIdentity) error {
 	switch {
 	case w == nil:
 		return nil
@@ -31,7 +33,7 @@ func checkWebIdentity(w *WebIdentity) error {
 }
 
 // authenticate layers the configured roles over the SDK's credential chain.
-func (c *Client) authenticate(settings Config) {
+func (c *Client) authenticate(settings query.Connection) {
 	c.aws.Credentials = c.guard(c.aws.Credentials, "finding credentials")
 	if identity := settings.WebIdentity; identity != nil {
 		c.aws.Credentials = c.guard(aws.NewCredentialsCache(c.webIdentity(*identity)), "assuming "+identity.ARN+" with a web identity")
@@ -41,7 +43,7 @@ func (c *Client) authenticate(settings Config) {
 	}
 }
 
-func (c *Client) assumeRole(role Role) aws.CredentialsProvider {
+func (c *Client) assumeRole(role query.Role) aws.CredentialsProvider {
 	return stscreds.NewAssumeRoleProvider(chainCalls{client: c, role: c.sts(c.aws.Region)}, role.ARN, func(o *stscreds.AssumeRoleOptions) {
 		o.RoleSessionName = role.SessionName
 		o.Duration = role.Duration
@@ -56,7 +58,7 @@ func (c *Client) assumeRole(role Role) aws.CredentialsProvider {
 	})
 }
 
-func (c *Client) webIdentity(identity WebIdentity) aws.CredentialsProvider {
+func (c *Client) webIdentity(identity query.WebIdentity) aws.CredentialsProvider {
 	token := tokenFunc(func() (text []byte, err error) {
 		text = []byte(identity.Token)
 		if identity.Token == "" {

@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
@@ -77,7 +78,7 @@ func settingsFile(t *testing.T, content string) string {
 	return path
 }
 
-func configuredClient(t *testing.T, config awsapi.Config) *awsapi.Client {
+func configuredClient(t *testing.T, config query.Connection) *awsapi.Client {
 	t.Helper()
 	client, err := awsapi.New(t.Context(), config)
 	if err != nil {
@@ -138,31 +139,31 @@ func TestAuthentication(t *testing.T) {
 	envKeys := map[string]string{"AWS_ACCESS_KEY_ID": "AKIAENV", "AWS_SECRET_ACCESS_KEY": "env-secret"}
 	webSteps := []string{"AssumeRoleWithWebIdentity", issued}
 	for name, c := range map[string]struct {
-		config awsapi.Config
+		config query.Connection
 		env    map[string]string
 		want   []string
 	}{
-		"static keys beat the environment": {awsapi.Config{AccessKey: "AKIASTATIC", SecretKey: "static-secret"}, envKeys, []string{listed + "AKIASTATIC"}},
-		"environment":                      {awsapi.Config{}, envKeys, []string{listed + "AKIAENV"}},
-		"profile beats the environment":    {awsapi.Config{Profile: "keys"}, envKeys, []string{listed + "AKIAPROFILE"}},
-		"AWS_PROFILE":                      {awsapi.Config{}, map[string]string{"AWS_PROFILE": "keys"}, []string{listed + "AKIAPROFILE"}},
+		"static keys beat the environment": {query.Connection{AccessKey: "AKIASTATIC", SecretKey: "static-secret"}, envKeys, []string{listed + "AKIASTATIC"}},
+		"environment":                      {query.Connection{}, envKeys, []string{listed + "AKIAENV"}},
+		"profile beats the environment":    {query.Connection{Profile: "keys"}, envKeys, []string{listed + "AKIAPROFILE"}},
+		"AWS_PROFILE":                      {query.Connection{}, map[string]string{"AWS_PROFILE": "keys"}, []string{listed + "AKIAPROFILE"}},
 		"credentials file": {
-			awsapi.Config{SharedCredentialsFiles: []string{settingsFile(t, "[default]\r\naws_access_key_id=AKIAFILE\r\naws_secret_access_key=file-secret\r\n")}},
+			query.Connection{SharedCredentialsFiles: []string{settingsFile(t, "[default]\r\naws_access_key_id=AKIAFILE\r\naws_secret_access_key=file-secret\r\n")}},
 			nil, []string{listed + "AKIAFILE"},
 		},
-		"profile with a role":       {awsapi.Config{Profile: "role"}, nil, []string{"AssumeRole AKIAPROFILE", issued}},
-		"profile with web identity": {awsapi.Config{Profile: "oidc"}, nil, webSteps},
-		"SSO":                       {awsapi.Config{Profile: "sso"}, nil, []string{"GetRoleCredentials", issued}},
-		"credential_process":        {awsapi.Config{Profile: "process"}, nil, []string{listed + "AKIAPROCESS"}},
+		"profile with a role":       {query.Connection{Profile: "role"}, nil, []string{"AssumeRole AKIAPROFILE", issued}},
+		"profile with web identity": {query.Connection{Profile: "oidc"}, nil, webSteps},
+		"SSO":                       {query.Connection{Profile: "sso"}, nil, []string{"GetRoleCredentials", issued}},
+		"credential_process":        {query.Connection{Profile: "process"}, nil, []string{listed + "AKIAPROCESS"}},
 		"web identity in the environment": {
-			awsapi.Config{}, map[string]string{"AWS_ROLE_ARN": signInRole, "AWS_WEB_IDENTITY_TOKEN_FILE": token}, webSteps,
+			query.Connection{}, map[string]string{"AWS_ROLE_ARN": signInRole, "AWS_WEB_IDENTITY_TOKEN_FILE": token}, webSteps,
 		},
 		"web identity with only the token in the environment": {
-			awsapi.Config{WebIdentity: &awsapi.WebIdentity{Role: awsapi.Role{ARN: signInRole}, TokenFile: token}},
+			query.Connection{WebIdentity: &query.WebIdentity{Role: query.Role{ARN: signInRole}, TokenFile: token}},
 			map[string]string{"AWS_WEB_IDENTITY_TOKEN_FILE": token}, webSteps,
 		},
 		"SSO, then a role": {
-			awsapi.Config{Profile: "sso", AssumeRoles: []awsapi.Role{{ARN: signInRole}}}, nil,
+			query.Connection{Profile: "sso", AssumeRoles: []query.Role{{ARN: signInRole}}}, nil,
 			[]string{"GetRoleCredentials", "AssumeRole ASIAFAKE000000000001", listed + "ASIAFAKE000000000002"},
 		},
 	} {
@@ -195,9 +196,9 @@ func TestAuthentication(t *testing.T) {
 func TestAuthentication_profileRoleUsesTheSTSEndpointOnce(t *testing.T) {
 	emptyMachine(t)
 	fake, sts := awsfake.New(t), awsfake.New(t)
-	client := configuredClient(t, awsapi.Config{
+	client := configuredClient(t, query.Connection{
 		Profile: "role", SharedConfigFiles: []string{settingsFile(t, signInProfiles)},
-		FIPS: new(true), Endpoints: awsapi.Endpoints{EC2: fake.URL, STS: sts.URL},
+		FIPS: new(true), Endpoints: query.Endpoints{EC2: fake.URL, STS: sts.URL},
 	})
 	var readers sync.WaitGroup
 	for range 5 {
@@ -216,14 +217,14 @@ func TestAuthentication_profileRoleUsesTheSTSEndpointOnce(t *testing.T) {
 func TestAuthentication_failures(t *testing.T) {
 	const second = "arn:aws:iam::222222222222:role/second"
 	for name, c := range map[string]struct {
-		config awsapi.Config
+		config query.Connection
 		want   string
 	}{
-		"no credentials":     {awsapi.Config{}, "finding credentials"},
-		"not logged in":      {awsapi.Config{Profile: "sso"}, "SSO token"},
-		"a broken process":   {awsapi.Config{Profile: "broken-process"}, "credential_process failed"},
-		"no token file":      {awsapi.Config{WebIdentity: &awsapi.WebIdentity{Role: awsapi.Role{ARN: signInRole}, TokenFile: "absent.jwt"}}, "absent.jwt"},
-		"a denied last role": {awsapi.Config{Profile: "keys", AssumeRoles: []awsapi.Role{{ARN: signInRole}, {ARN: second}}}, "assuming " + second},
+		"no credentials":     {query.Connection{}, "finding credentials"},
+		"not logged in":      {query.Connection{Profile: "sso"}, "SSO token"},
+		"a broken process":   {query.Connection{Profile: "broken-process"}, "credential_process failed"},
+		"no token file":      {query.Connection{WebIdentity: &query.WebIdentity{Role: query.Role{ARN: signInRole}, TokenFile: "absent.jwt"}}, "absent.jwt"},
+		"a denied last role": {query.Connection{Profile: "keys", AssumeRoles: []query.Role{{ARN: signInRole}, {ARN: second}}}, "assuming " + second},
 	} {
 		t.Run(name, func(t *testing.T) {
 			emptyMachine(t)
@@ -245,12 +246,12 @@ func TestAuthentication_failures(t *testing.T) {
 
 func TestNew_refusals(t *testing.T) {
 	emptyMachine(t)
-	for want, config := range map[string]awsapi.Config{
+	for want, config := range map[string]query.Connection{
 		"misspelt":                 {Profile: "misspelt"},
 		"reading custom_ca_bundle": {CABundleFile: "absent.pem"},
 		"CA bundle":                {CABundleFile: settingsFile(t, "not a certificate")},
-		"needs role_arn":           {WebIdentity: &awsapi.WebIdentity{Token: "made-up"}},
-		"needs web_identity_token": {WebIdentity: &awsapi.WebIdentity{Role: awsapi.Role{ARN: signInRole}}},
+		"needs role_arn":           {WebIdentity: &query.WebIdentity{Token: "made-up"}},
+		"needs web_identity_token": {WebIdentity: &query.WebIdentity{Role: query.Role{ARN: signInRole}}},
 	} {
 		if _, err := awsapi.New(t.Context(), config); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want an error with %q", err, want)
@@ -269,9 +270,9 @@ func TestErrors_quoteNoSecret(t *testing.T) {
 	}))
 	defer parrot.Close()
 	t.Setenv("AWS_ENDPOINT_URL", parrot.URL)
-	for name, config := range map[string]awsapi.Config{
+	for name, config := range map[string]query.Connection{
 		"session token": {AccessKey: "AKIASTATIC", SecretKey: "static-secret", Token: "made-up-session-token"},
-		"OIDC token":    {WebIdentity: &awsapi.WebIdentity{Role: awsapi.Role{ARN: signInRole}, Token: "made-up-oidc-token"}},
+		"OIDC token":    {WebIdentity: &query.WebIdentity{Role: query.Role{ARN: signInRole}, Token: "made-up-oidc-token"}},
 		"profile's OIDC token": {
 			Profile: "oidc", SharedConfigFiles: []string{settingsFile(t, fmt.Sprintf(signInProfiles, settingsFile(t, "made-up-oidc-token")))},
 		},
@@ -289,7 +290,7 @@ func TestAmbientRegion(t *testing.T) {
 		{"", "irish", "eu-west-1"}, {"", "absent", ""}, {" US-West-2 ", "irish", "us-west-2"}, {"us-west-2", "absent", "us-west-2"},
 	} {
 		t.Setenv("AWS_REGION", c.env)
-		if got := awsapi.AmbientRegion(t.Context(), awsapi.Config{Profile: c.profile, SharedConfigFiles: files}); got != c.want {
+		if got := awsapi.AmbientRegion(t.Context(), query.Connection{Profile: c.profile, SharedConfigFiles: files}); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}

@@ -14,11 +14,12 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
 // behind returns a client whose requests go to the fake, but for those that the handler reports it has answered. They are numbered from 1.
-func behind(t *testing.T, config awsapi.Config, handle func(w http.ResponseWriter, r *http.Request, number int64) bool) (*awsapi.Client, *atomic.Int64) {
+func behind(t *testing.T, config query.Connection, handle func(w http.ResponseWriter, r *http.Request, number int64) bool) (*awsapi.Client, *atomic.Int64) {
 	t.Helper()
 	emptyMachine(t)
 	fake, requests := awsfake.New(t), new(atomic.Int64)
@@ -53,8 +54,8 @@ func expectNoCredentials(t *testing.T, err error, want string) {
 }
 
 func TestSignIn_refusedTokenStopsAtMaxRetries(t *testing.T) {
-	identity := &awsapi.WebIdentity{Role: awsapi.Role{ARN: signInRole}, Token: "made-up-token"}
-	client, requests := behind(t, awsapi.Config{WebIdentity: identity, MaxRetries: new(int64(2))}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
+	identity := &query.WebIdentity{Role: query.Role{ARN: signInRole}, Token: "made-up-token"}
+	client, requests := behind(t, query.Connection{WebIdentity: identity, MaxRetries: new(int64(2))}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
 		return number < 10 && refuse(w, http.StatusBadRequest, "InvalidIdentityToken")
 	})
 	_, err := client.Zones(t.Context(), signInRegion)
@@ -66,7 +67,7 @@ func TestSignIn_refusedTokenStopsAtMaxRetries(t *testing.T) {
 
 func TestSignIn_timeoutNamesTheRoleAndItsFailure(t *testing.T) {
 	ctx, expire := context.WithCancelCause(t.Context())
-	client, _ := behind(t, awsapi.Config{AssumeRoles: []awsapi.Role{{ARN: signInRole}}}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
+	client, _ := behind(t, query.Connection{AssumeRoles: []query.Role{{ARN: signInRole}}}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
 		if number == 2 {
 			expire(context.DeadlineExceeded)
 			<-t.Context().Done()
@@ -83,7 +84,7 @@ func TestTries_deadConnection(t *testing.T) {
 		"Spot Advisor": func(ctx context.Context, c *awsapi.Client) error { return lo.T2(c.SpotAdvisor(ctx)).B },
 	} {
 		t.Run(name, func(t *testing.T) {
-			client, _ := behind(t, awsapi.Config{ReadTimeout: 80 * time.Millisecond}, func(_ http.ResponseWriter, _ *http.Request, number int64) bool {
+			client, _ := behind(t, query.Connection{ReadTimeout: 80 * time.Millisecond}, func(_ http.ResponseWriter, _ *http.Request, number int64) bool {
 				if number == 1 {
 					<-t.Context().Done()
 				}
@@ -99,7 +100,7 @@ func TestTries_deadConnection(t *testing.T) {
 }
 
 func TestTries_errorWhoseBodyStalls(t *testing.T) {
-	client, _ := behind(t, awsapi.Config{ReadTimeout: 80 * time.Millisecond}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
+	client, _ := behind(t, query.Connection{ReadTimeout: 80 * time.Millisecond}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
 		if number == 1 {
 			w.WriteHeader(http.StatusBadRequest)
 			_ = http.NewResponseController(w).Flush()
@@ -115,7 +116,7 @@ func TestTries_errorWhoseBodyStalls(t *testing.T) {
 }
 
 func TestClock_gatewaysErrorDoesNotSetIt(t *testing.T) {
-	client, _ := behind(t, awsapi.Config{}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
+	client, _ := behind(t, query.Connection{}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
 		if number > 1 {
 			return false
 		}
@@ -130,7 +131,7 @@ func TestClock_gatewaysErrorDoesNotSetIt(t *testing.T) {
 }
 
 func TestInstanceTypes_nameThatIsLeftOutIsNoticed(t *testing.T) {
-	client, _ := behind(t, awsapi.Config{}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
+	client, _ := behind(t, query.Connection{}, func(w http.ResponseWriter, _ *http.Request, number int64) bool {
 		if number == 1 {
 			fmt.Fprint(w, "<DescribeInstanceTypesResponse><instanceTypeSet/></DescribeInstanceTypesResponse>")
 		}

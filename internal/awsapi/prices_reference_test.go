@@ -17,8 +17,8 @@ import (
 	"github.com/samber/lo"
 	"github.com/shopspring/decimal"
 
-	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/reference"
 )
@@ -98,7 +98,7 @@ func TestReferenceSpotAdvisor(t *testing.T) {
 	text := lo.Must(io.ReadAll(reference.Open(t, "spot-advisor-data.json.gz")))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(text) }))
 	defer server.Close()
-	advisor, err := configuredClient(t, awsapi.Config{Endpoints: awsapi.Endpoints{SpotAdvisor: server.URL}}).SpotAdvisor(t.Context())
+	advisor, err := configuredClient(t, query.Connection{Endpoints: query.Endpoints{SpotAdvisor: server.URL}}).SpotAdvisor(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
@@ -24,8 +25,8 @@ func priceShop(t *testing.T, region string, types ...string) (*awsfake.Server, *
 	emptyMachine(t)
 	fake := awsfake.New(t)
 	fake.Update(region, func(r *awsfake.Region) { r.KeepTypes(types...) })
-	return fake, configuredClient(t, withMadeUpKeys(awsapi.Config{
-		Now: awsfake.Now, MaxRetries: new(int64(1)), Endpoints: awsapi.Endpoints{EC2: fake.URL, Pricing: fake.URL, SpotAdvisor: fake.SpotAdvisorURL()},
+	return fake, configuredClient(t, withMadeUpKeys(query.Connection{
+		Now: awsfake.Now, MaxRetries: new(int64(1)), Endpoints: query.Endpoints{EC2: fake.URL, Pricing: fake.URL, SpotAdvisor: fake.SpotAdvisorURL()},
 	}))
 }
 
@@ -161,7 +162,7 @@ func TestSpotAdvisor_refusals(t *testing.T) {
 			w.WriteHeader(c.status)
 			_, _ = fmt.Fprint(w, c.body)
 		}))
-		config := awsapi.Config{MaxRetries: new(int64(0)), Endpoints: awsapi.Endpoints{SpotAdvisor: server.URL}}
+		config := query.Connection{MaxRetries: new(int64(0)), Endpoints: query.Endpoints{SpotAdvisor: server.URL}}
 		if _, err := configuredClient(t, config).SpotAdvisor(t.Context()); err == nil || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), server.URL) {
 			t.Errorf("got %v; want the URL and %q", err, c.want)
 		}

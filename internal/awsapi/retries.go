@@ -37,7 +37,7 @@ type retryPolicy struct {
 	firstLimit       time.Duration
 }
 
-func newRetryPolicy(c Config, loaded aws.Config) retryPolicy {
+func newRetryPolicy(c query.Connection, loaded aws.Config) retryPolicy {
 	// A quarter of the read's time leaves room for a second and a third try.
 	policy := retryPolicy{maxRetries: query.DefaultMaxRetries, firstLimit: min(cmp.Or(c.ReadTimeout/4, longestFirstTry), longestFirstTry)}
 	switch {
@@ -50,7 +50,7 @@ func newRetryPolicy(c Config, loaded aws.Config) retryPolicy {
 }
 
 // newRetryer has no limit of its own, since tries keeps the count.
-func newRetryer(c Config, loaded aws.Config) aws.Retryer {
+func newRetryer(c query.Connection, loaded aws.Config) aws.Retryer {
 	standard := func(o *retry.StandardOptions) {
 		o.MaxBackoff = cmp.Or(c.MaxBackoff, maxBackoff)
 		// The SDK's retry budget would fail a throttled plan that waiting would save.

@@ -17,6 +17,7 @@ import (
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/inventory"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/snapshot"
 )
 
@@ -89,7 +90,7 @@ func knownRegions() []string {
 type snapshotJob struct {
 	public    bool
 	files     awsapi.PriceFiles
-	aws       awsapi.Config
+	aws       query.Connection
 	regions   []string
 	platforms []capacity.Platform
 	tenancies []capacity.Tenancy
@@ -113,7 +114,7 @@ func (f snapshotFlags) check() (job snapshotJob, err error) {
 	if err := checkWritable(f.out); err != nil {
 		return job, fmt.Errorf("--out: %w", err)
 	}
-	job = snapshotJob{public: f.public, out: f.out, timeout: f.timeout, aws: awsapi.Config{Profile: strings.TrimSpace(f.profile)}}
+	job = snapshotJob{public: f.public, out: f.out, timeout: f.timeout, aws: query.Connection{Profile: strings.TrimSpace(f.profile)}}
 	var problems [5]error
 	job.regions, problems[0] = parseAll("--region", f.regions, capacity.ParseRegion)
 	job.platforms, problems[1] = parseAll("--platform", f.platforms, capacity.Platforms.Parse)

@@ -49,11 +49,11 @@ func faultAccount(t *testing.T, options ...awsfake.Option) *awsfake.Server {
 const faultOutOfStock = "We do not have sufficient m6i.large capacity in the Availability Zone you requested (us-east-1a)."
 
 // faultConfig is for a client whose retries do not wait.
-func faultConfig(fake *awsfake.Server) awsapi.Config {
-	return awsapi.Config{
+func faultConfig(fake *awsfake.Server) query.Connection {
+	return query.Connection{
 		Region: faultRegion, AccessKey: "made-up-key", SecretKey: "made-up-secret", MaxBackoff: time.Microsecond, Now: awsfake.Now,
 		SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull},
-		Endpoints: awsapi.Endpoints{
+		Endpoints: query.Endpoints{
 			EC2: fake.URL, Pricing: fake.URL, EKS: fake.URL, AutoScaling: fake.URL, STS: fake.URL,
 			CloudTrail: fake.URL, ServiceQuotas: fake.URL, SavingsPlans: fake.URL, SpotAdvisor: fake.SpotAdvisorURL(),
 		},

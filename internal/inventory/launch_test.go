@@ -11,6 +11,7 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
@@ -19,10 +20,10 @@ func launchAccount(t *testing.T, change func(*awsfake.Region)) (*Region, *awsfak
 	t.Helper()
 	fake := awsfake.New(t)
 	fake.Update("us-east-1", change)
-	client, err := awsapi.New(t.Context(), awsapi.Config{
+	client, err := awsapi.New(t.Context(), query.Connection{
 		Region: "us-east-1", AccessKey: "made-up-key", SecretKey: "made-up-secret", Now: awsfake.Now,
 		SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull},
-		Endpoints: awsapi.Endpoints{EC2: fake.URL, AutoScaling: fake.URL, EKS: fake.URL, SavingsPlans: fake.URL},
+		Endpoints: query.Endpoints{EC2: fake.URL, AutoScaling: fake.URL, EKS: fake.URL, SavingsPlans: fake.URL},
 	})
 	if err != nil {
 		t.Fatal(err)

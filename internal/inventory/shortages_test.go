@@ -63,10 +63,10 @@ func shortageRegion(t *testing.T, change func(*awsfake.Region), options ...awsfa
 	t.Helper()
 	fake := awsfake.New(t, options...)
 	fake.Update("us-east-1", change)
-	client, err := awsapi.New(t.Context(), awsapi.Config{
+	client, err := awsapi.New(t.Context(), query.Connection{
 		Region: "us-east-1", AccessKey: "made-up-key", SecretKey: "made-up-secret", Now: awsfake.Now, MaxRetries: new(int64(3)), MaxBackoff: time.Millisecond,
 		SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull},
-		Endpoints: awsapi.Endpoints{EC2: fake.URL, AutoScaling: fake.URL, CloudTrail: fake.URL, STS: fake.URL},
+		Endpoints: query.Endpoints{EC2: fake.URL, AutoScaling: fake.URL, CloudTrail: fake.URL, STS: fake.URL},
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
@@ -23,8 +24,8 @@ func twinRegions(t *testing.T) (*awsfake.Server, *Inventory) {
 	for _, region := range []string{"us-east-1", "us-west-2"} {
 		fake.Update(region, func(r *awsfake.Region) { r.KeepTypes("c5.large", "m5.large", "r5.large") })
 	}
-	client, err := awsapi.New(t.Context(), awsapi.Config{
-		AccessKey: "AKIAMADEUP", SecretKey: "made-up-secret", Now: awsfake.Now, Endpoints: awsapi.Endpoints{EC2: fake.URL, Pricing: fake.URL},
+	client, err := awsapi.New(t.Context(), query.Connection{
+		AccessKey: "AKIAMADEUP", SecretKey: "made-up-secret", Now: awsfake.Now, Endpoints: query.Endpoints{EC2: fake.URL, Pricing: fake.URL},
 		SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull},
 	})
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
@@ -17,7 +18,7 @@ var againstFake = flag.Bool("fake", false, "check awsfake, and not the account t
 
 // TestAccount is the only test in this repository that can reach AWS.
 func TestAccount(t *testing.T) {
-	config := awsapi.Config{Region: cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")), Now: LocalTime, Version: "testacc"}
+	config := query.Connection{Region: cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")), Now: LocalTime, Version: "testacc"}
 	if os.Getenv("TF_ACC") != "1" || config.Region == "" {
 		t.Fatal("this reads a real account; to go ahead, set TF_ACC=1 and AWS_REGION")
 	}

@@ -10,17 +10,18 @@ import (
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
-func fakeConfig(t *testing.T, fake *awsfake.Server, region string) awsapi.Config {
+func fakeConfig(t *testing.T, fake *awsfake.Server, region string) query.Connection {
 	t.Helper()
 	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	t.Setenv("AWS_PROFILE", "")
-	return awsapi.Config{
+	return query.Connection{
 		Region: region, AccessKey: "made-up-key", SecretKey: "made-up-secret", Now: LocalTime, MaxBackoff: time.Millisecond,
 		SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull},
-		Endpoints: awsapi.Endpoints{
+		Endpoints: query.Endpoints{
 			EC2: fake.URL, Pricing: fake.URL, EKS: fake.URL, AutoScaling: fake.URL, STS: fake.URL,
 			CloudTrail: fake.URL, ServiceQuotas: fake.URL, SavingsPlans: fake.URL, SpotAdvisor: fake.SpotAdvisorURL(),
 		},
