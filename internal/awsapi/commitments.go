@@ -53,10 +53,13 @@ type RegionalCommitment struct {
 	Region string
 }
 
+// SavingsPlansAction is the IAM action of SavingsPlans.
+const SavingsPlansAction = "savingsplans:DescribeSavingsPlans"
+
 // SavingsPlans lists the active EC2 Instance Savings Plans of every region that a SavingsPlansRegion serves.
 func (c *Client) SavingsPlans(ctx context.Context, region string) ([]RegionalCommitment, error) {
 	client := c.savingsPlans(region)
-	return list(ctx, c, call{"savingsplans:DescribeSavingsPlans", region}, func(ctx context.Context, token *string) (p page[RegionalCommitment], err error) {
+	return list(ctx, c, call{SavingsPlansAction, region}, func(ctx context.Context, token *string) (p page[RegionalCommitment], err error) {
 		out, err := client.DescribeSavingsPlans(ctx, &savingsplans.DescribeSavingsPlansInput{
 			States: []planstypes.SavingsPlanState{planstypes.SavingsPlanStateActive}, MaxResults: aws.Int32(1000), NextToken: token,
 		})

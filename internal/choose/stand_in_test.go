@@ -307,7 +307,7 @@ func TestSavings_commitmentsAndSplit(t *testing.T) {
 		"it is silent without a switch":        {deployed: "m5.xlarge", given: committed, want: "kept m5.xlarge"},
 		"a discount on the held type wins":     {deployed: "m5.xlarge", arguments: switching + "discount.percent=1 discount.instance_types=m5.*", given: committed, want: "switched m6a.xlarge"},
 		"and a repair is not for price":        {deployed: "m5.xlarge", arguments: "excluded_instance_types=m5.*", given: committed, want: "repaired m6a.xlarge"},
-		"what was not checked does not switch": {deployed: "m5.xlarge", arguments: switching + "keep.reselect=true", given: unchecked, want: "kept m5.xlarge", says: []string{"is held, since AWS denied ec2:DescribeImages"}},
+		"what was not checked does not switch": {deployed: "m5.xlarge", arguments: switching + "keep.reselect=true", given: unchecked, want: "kept m5.xlarge", says: []string{"is held, for lack of ec2:DescribeImages"}},
 		"and its repair waits":                 {deployed: "m5.xlarge", arguments: "excluded_instance_types=m5.*", given: unchecked, want: "kept m5.xlarge", says: []string{"AWS denied", "m6a.xlarge came in"}},
 		"a mostly spot group saves":            {deployed: "m5.xlarge", arguments: switching, given: split(20), want: "switched m6a.xlarge", says: []string{"saves 30.76%"}},
 		"a mostly on-demand one does not":      {deployed: "m5.xlarge", arguments: switching, given: split(90), want: "kept m5.xlarge"},

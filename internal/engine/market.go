@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/samber/lo"
@@ -90,7 +91,9 @@ func (m *marketRead) filterTypes(ctx context.Context) error {
 	var tasks steps
 	tasks.add(onDemandArgument(q, purchase) != "", func(ctx context.Context) (err error) {
 		m.onDemand, err = m.region.OnDemandPrices(ctx, productFor(purchase), onDemandArgument(q, purchase), names)
-		return err
+		// A snapshot can lack the platform or tenancy that the object itself brought. The object is then held without a price.
+		_, unrecorded := errors.AsType[*inventory.NotRecordedError](err)
+		return lo.Ternary(unrecorded && productFor(purchase) != productFor(resolve.PurchaseOf(q, resolve.Facts{Image: facts.Image})), nil, err)
 	})
 	tasks.add(q.CheckQuotas, func(ctx context.Context) (err error) {
 		m.market.Quotas, err = m.region.VCPUQuotas(ctx, quotasOf(m.shortlist.Types, purchase))

@@ -120,8 +120,9 @@ func (e *FetchError) Error() string {
 func (e *FetchError) Unwrap() error { return e.Err }
 
 // DeniedAction returns the IAM action that AWS denied, or "" for any other outcome.
+// Savings Plans have no FIPS endpoint, which denies them just as surely.
 func DeniedAction(err error) string {
-	if call, ok := errors.AsType[*awsapi.Error](err); ok && call.Failure == awsapi.Denied {
+	if call, ok := errors.AsType[*awsapi.Error](err); ok && (call.Failure == awsapi.Denied || (call.FIPS && call.Action == awsapi.SavingsPlansAction)) {
 		return call.Action
 	}
 	return ""

@@ -51,7 +51,7 @@ func TestAccKeep_standIns(t *testing.T) {
 	for _, action := range []string{"DescribeReservedInstances", "DescribeSavingsPlans"} {
 		fake.ClearFaults()
 		fake.Inject(awsfake.Fault{Kind: awsfake.Denied, Action: action})
-		denied := workspace.Apply(offeringsByName(database)).Succeeded().Warned(`Instance "db" in us-east-1 is held, since AWS denied`, action)
+		denied := workspace.Apply(offeringsByName(database)).Succeeded().Warned(`Instance "db" in us-east-1 is held, for lack of`, action)
 		acctest.Equal(t, "without "+action, fmt.Sprint(denied.Offerings("db").KeepStatus, denied.Offerings("db").SavingsPercent, len(denied.Warnings)), "kept1")
 	}
 }

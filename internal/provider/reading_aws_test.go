@@ -176,9 +176,13 @@ func TestAccReading_roleUsesTheRegionOfTheRead(t *testing.T) {
 }
 
 // The proxy is the only host that is called, and it refuses to connect to any other.
-func TestAccReading_quotasUnderFIPS(t *testing.T) {
+func TestAccReading_underFIPS(t *testing.T) {
 	t.Parallel()
 	fake := faultsFake(t, acctest.Region)
+	fake.Update(acctest.Region, func(r *awsfake.Region) {
+		r.Images = []awsfake.Image{{ID: "ami-00000000000000001", Architecture: capacity.X8664, Platform: capacity.Windows, ENA: true}}
+		r.Instances = []awsfake.Instance{{ID: "i-1", InstanceType: "m5.large", Zone: "use1-az1", ImageID: r.Images[0].ID, Tags: map[string]string{"Name": "db"}}}
+	})
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
 	t.Cleanup(proxy.Close)
 	w := acctest.NewWithBinary(t, fmt.Sprintf(`provider "ec2capacity" {
@@ -187,6 +191,7 @@ func TestAccReading_quotasUnderFIPS(t *testing.T) {
 	  secret_key        = "made-up-secret"
 	  use_fips_endpoint = true
 	  max_retries       = 0
+	  on_demand_prices  = "snapshot"
 	  https_proxy       = %q
 	  endpoints { ec2 = %q }
 	}`, proxy.URL, fake.URL))
@@ -195,6 +200,10 @@ func TestAccReading_quotasUnderFIPS(t *testing.T) {
 	  capacity_types = ["spot"]
 	  check_quotas   = true
 	}`).FailedWith("no FIPS endpoint for Service Quotas", "endpoints.servicequotas")
+
+	// Neither Savings Plans nor Windows prices can be had here, and a plan that would be kept must not fail for that.
+	run := w.Apply(offeringsByName(map[string]string{"db": accountBlock("keep", `instance_name = "db"`)})).Succeeded().Warned("endpoints.savingsplans")
+	acctest.Equal(t, "db", run.Offerings("db").KeepStatus+" "+run.Offerings("db").InstanceTypes[0], "kept m5.large")
 }
 
 func TestAccReading_advisorQueryIsNeverPrinted(t *testing.T) {

@@ -112,7 +112,7 @@ func (f Face) pricingAdvice(failed *inventory.FetchError) string {
 }
 
 // withoutFIPS names the services that have no FIPS endpoint in the commercial regions, by their IAM prefix.
-var withoutFIPS = map[string]string{"pricing": "the Pricing API", "servicequotas": "Service Quotas", "savingsplans": "Savings Plans"}
+var withoutFIPS = map[string]string{"pricing": "the Pricing API", "servicequotas": "Service Quotas"}
 
 func fipsAdvice(failed *inventory.FetchError) string {
 	call, called := errors.AsType[*awsapi.Error](failed)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/awsapi"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/choose"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/engine"
@@ -68,8 +69,9 @@ func heldWarnings(held choose.Outcome, search resolve.Search) (warnings []capaci
 		if held.Withheld != nil {
 			repair = "\n\nThis repair is waiting:\n" + describeChange(held.Withheld)
 		}
-		warn(NotChecked, "is held, since AWS denied "+joinNames(denied),
-			"Without %s in %s, the provider cannot tell whether another type would launch or save anything, so nothing changes. Allow it in IAM.%s", joinNames(denied), held.Region, repair)
+		fips := lo.Ternary(slices.Contains(denied, awsapi.SavingsPlansAction), " Savings Plans have no FIPS endpoint, so under FIPS set endpoints.savingsplans.", "")
+		warn(NotChecked, "is held, for lack of "+joinNames(denied), "Without %s in %s, the provider cannot tell whether another type would launch or save anything, "+
+			"so nothing changes. If AWS denied it, allow it in IAM.%s%s", joinNames(denied), held.Region, fips, repair)
 	} else if held.Withheld != nil {
 		warn(RepairWithheld, "is held, but needs a repair: "+gist(held.Withheld), "on_repair is \"warn\", so nothing changes. A repair would be this:\n%s", describeChange(held.Withheld))
 	}
