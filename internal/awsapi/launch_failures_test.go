@@ -11,6 +11,7 @@ import (
 	ec2types "github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/shortage"
 )
 
@@ -23,10 +24,10 @@ func fixedReplyClient(t *testing.T, status int, body string) *Client {
 		_, _ = fmt.Fprint(w, body)
 	}))
 	t.Cleanup(server.Close)
-	client, err := New(t.Context(), Config{
+	client, err := New(t.Context(), query.Connection{
 		Region: "us-east-1", AccessKey: "made-up-key", SecretKey: "made-up-secret", MaxRetries: new(int64(0)),
 		SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull},
-		Endpoints: Endpoints{EC2: server.URL, AutoScaling: server.URL, CloudTrail: server.URL, STS: server.URL, EKS: server.URL, SavingsPlans: server.URL, Pricing: server.URL, ServiceQuotas: server.URL},
+		Endpoints: query.Endpoints{EC2: server.URL, AutoScaling: server.URL, CloudTrail: server.URL, STS: server.URL, EKS: server.URL, SavingsPlans: server.URL, Pricing: server.URL, ServiceQuotas: server.URL},
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/testing/awsfake"
 )
 
@@ -27,9 +28,9 @@ func TestReservations_sizeBeforeTheyBegin(t *testing.T) {
 			r.Reservations[i].InstanceType, r.Reservations[i].Total, r.Reservations[i].Available = "p5.48xlarge", 4, 3
 		}
 	})
-	client, err := New(t.Context(), Config{
+	client, err := New(t.Context(), query.Connection{
 		Region: "us-east-1", AccessKey: "made-up-key", SecretKey: "made-up-secret", Now: awsfake.Now,
-		SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull}, Endpoints: Endpoints{EC2: fake.URL, STS: fake.URL},
+		SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull}, Endpoints: query.Endpoints{EC2: fake.URL, STS: fake.URL},
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -17,6 +17,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/capacity"
+	"github.com/ec2capacity/terraform-provider-ec2capacity/internal/query"
 )
 
 const never = 24 * time.Hour
@@ -31,7 +32,7 @@ type scriptedTry struct {
 // of the script stands for all later ones. It also returns when each try began.
 func scriptedClient(t *testing.T, maxRetries int64, body string, script ...scriptedTry) (*Client, *[]time.Duration) {
 	t.Helper()
-	client := lo.Must(New(t.Context(), Config{
+	client := lo.Must(New(t.Context(), query.Connection{
 		Region: "us-east-1", AccessKey: "made-up", SecretKey: "made-up", MaxRetries: &maxRetries, MaxBackoff: time.Nanosecond,
 		SharedConfigFiles: []string{os.DevNull}, SharedCredentialsFiles: []string{os.DevNull},
 	}))
