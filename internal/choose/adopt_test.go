@@ -97,7 +97,7 @@ func TestKeep_onRepair(t *testing.T) {
 	keepCheck(t, capacity.NodeGroupKind, describe, map[string]keepCase{
 		"warn holds even what no longer exists": {
 			held: held, given: warn(func(w *keepWorld) { w.exclude("m5.*") }), want: held + " SPOT az1-a az2-a", status: choose.Kept,
-			warned: []string{"is held, but needs a repair: on-demand instead of spot", "m4.large left: not an instance type", "m5.large left: rejected by excluded"},
+			warned: []string{"is held, but needs a repair: half the memory, on-demand instead of spot", "m4.large left: not an instance type", "m5.large left: rejected by excluded"},
 		},
 		"and what nothing could replace": {
 			held: held, given: warn(func(w *keepWorld) { w.exclude("*") }), want: held + " SPOT az1-a az2-a", status: choose.Kept,
