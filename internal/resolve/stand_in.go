@@ -120,10 +120,11 @@ func (c comparison) speedPoints() []point {
 	noDisk := slices.Contains(c.Filters[query.FilterExcludedFeatures].Words, string(capacity.LocalStorage))
 
 	permitsCategory := c.permitsSome(func(t, model *capacity.InstanceType) bool { return t.Category == model.Category })
+	canCompare := lo.SomeBy(c.models, permitsCategory)
 	otherGeneration := oncePerType(func(model *capacity.InstanceType) bool { return c.fails(model, "max_generation", node.LabelGeneration) })
-	// Generations are comparable only within a category. If the arguments exclude the model's category, every type passes.
+	// Generations are comparable only within a category. If the arguments exclude the category of every model, all types pass.
 	noOlder := func(t, model *capacity.InstanceType) bool {
-		return !permitsCategory(model) || (t.Category == model.Category && (t.Generation >= model.Generation || otherGeneration(model)))
+		return !canCompare || (t.Category == model.Category && (t.Generation >= model.Generation || otherGeneration(model)))
 	}
 	return []point{
 		{argument: "min_local_storage_gb", worse: "has less or slower local disk than", noWorse: func(t, model *capacity.InstanceType) bool {
