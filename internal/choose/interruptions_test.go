@@ -170,6 +170,15 @@ type spotList struct {
 	cost          decimal.Decimal
 }
 
+func subsetsOf(names []string, length int) (lists [][]string) {
+	for subset := range uint(1) << len(names) {
+		if bits.OnesCount(subset) == length {
+			lists = append(lists, lo.Filter(names, func(_ string, i int) bool { return subset>>i&1 == 1 }))
+		}
+	}
+	return lists
+}
+
 func TestPremiumAgreesWithExhaustiveSearch(t *testing.T) {
 	improved := 0
 	proptest.Check(t, func(t *rapid.T) {
@@ -225,11 +234,7 @@ func TestPremiumAgreesWithExhaustiveSearch(t *testing.T) {
 		}
 		cheapest := judge(byPrice.Names())
 		best, budget := cheapest, cheapest.cost.Add(cheapest.cost.Mul(premium).Shift(-2))
-		for subset := range uint(1) << len(names) {
-			if bits.OnesCount(subset) != w.request.Limit {
-				continue
-			}
-			list := lo.Filter(names, func(_ string, i int) bool { return subset>>i&1 == 1 })
+		for _, list := range subsetsOf(names, w.request.Limit) {
 			if sum := judge(list); sum.cost.LessThanOrEqual(budget) && cmp.Or(cmp.Compare(sum.interruptions, best.interruptions), sum.cost.Cmp(best.cost)) < 0 && varied(list) {
 				best = sum
 			}

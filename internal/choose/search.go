@@ -101,45 +101,15 @@ type partial struct {
 // exact returns the best list with at most so many interruptions, or nil. It goes through the types once, and takes or leaves each.
 // Of the partial lists that have the same length and lack the same variety, it keeps those that no other beats on both interruptions and cost.
 func (s *search) exact(required []variety, mostInterruptions int64) []*candidate {
-	length, tally := len(s.best), s.newTally(required)
-	leastCost := leastSums(lo.Map(tally.types, func(c *candidate, _ int) int64 { return s.scores[c].cost }), length)
+	tally := s.newTally(required)
 	credited, credit := s.credited(tally)
-	leastCharged := leastSums(credited, length)
-	mostCharged := s.budget + s.perPoint*mostInterruptions
-	// Each entry holds its partial lists by length.
-	lists := map[lack][][]*partial{tally.start: {{{}}}}
-	for i, c := range tally.types {
-		next := map[lack][][]*partial{}
-		for _, lacking := range slices.Sorted(maps.Keys(lists)) {
-			for taken, gain := range []score{{}, s.scores[c]} {
-				after := tally.after(lacking, i, taken == 1)
-				needed, owed := tally.typesNeeded(after), credit*int64(lo.FirstOrEmpty([]rune(after)))
-				for count, partials := range lists[lacking] {
-					room := length - count - taken
-					if s.steps += 1 + len(partials); len(partials) == 0 || room < needed || room >= len(leastCost[i+1]) {
-						continue
-					}
-					promising := lo.FilterMap(partials, func(p *partial, _ int) (*partial, bool) {
-						sum := p.plus(gain)
-						if sum.interruptions > mostInterruptions || sum.cost+leastCost[i+1][room] > s.budget || sum.charged(s.perPoint)+leastCharged[i+1][room]+owed > mostCharged {
-							return nil, false
-						}
-						if taken == 1 {
-							p = &partial{sum, c, p}
-						}
-						return p, true
-					})
-					if len(promising) == 0 {
-						continue
-					}
-					if next[after] == nil {
-						next[after] = make([][]*partial, length+1)
-					}
-					next[after][count+taken] = unbeaten(next[after][count+taken], promising)
-				}
-			}
-		}
-		if lists = next; s.steps > searchSteps {
+	pass := pass{
+		search: s, tally: tally, credit: credit, mostInterruptions: mostInterruptions, leastCharged: leastSums(credited, len(s.best)),
+		leastCost: leastSums(lo.Map(tally.types, func(c *candidate, _ int) int64 { return s.scores[c].cost }), len(s.best)),
+	}
+	lists := partialLists{tally.start: {{{}}}}
+	for i := range tally.types {
+		if lists = pass.takeOrLeave(i, lists); s.steps > searchSteps {
 			return nil
 		}
 	}
@@ -148,6 +118,58 @@ func (s *search) exact(required []variety, mostInterruptions int64) []*candidate
 		list = append(list, p.last)
 	}
 	return list
+}
+
+// partialLists holds partial lists by what they lack, and then by their length.
+type partialLists map[lack][][]*partial
+
+// pass is one run of exact, with the bounds by which it discards partial lists.
+type pass struct {
+	*search
+	tally                     *tally
+	leastCost, leastCharged   [][]int64
+	credit, mostInterruptions int64
+}
+
+// takeOrLeave returns the partial lists that are worth going on with, once type i has been decided.
+func (p pass) takeOrLeave(i int, lists partialLists) partialLists {
+	next, length := partialLists{}, len(p.best)
+	for _, lacking := range slices.Sorted(maps.Keys(lists)) {
+		for taken := range 2 {
+			after := p.tally.after(lacking, i, taken == 1)
+			needed, owed := p.tally.typesNeeded(after), p.credit*int64(lo.FirstOrEmpty([]rune(after)))
+			for count, partials := range lists[lacking] {
+				room := length - count - taken
+				if p.steps += 1 + len(partials); len(partials) == 0 || room < needed || room >= len(p.leastCost[i+1]) {
+					continue
+				}
+				promising := p.promising(partials, lo.Ternary(taken == 1, p.tally.types[i], nil), p.leastCost[i+1][room], p.leastCharged[i+1][room]+owed)
+				if len(promising) == 0 {
+					continue
+				}
+				if next[after] == nil {
+					next[after] = make([][]*partial, length+1)
+				}
+				next[after][count+taken] = unbeaten(next[after][count+taken], promising)
+			}
+		}
+	}
+	return next
+}
+
+// promising adds a type, unless it is nil, to each partial list. It keeps those that stay within bounds if the rest of the list costs the least that it can.
+func (p pass) promising(partials []*partial, added *candidate, restCost, restCharged int64) []*partial {
+	gain, mostCharged := p.scores[added], p.budget+p.perPoint*p.mostInterruptions
+	return lo.FilterMap(partials, func(list *partial, _ int) (*partial, bool) {
+		sum := list.plus(gain)
+		if sum.interruptions > p.mostInterruptions || sum.cost+restCost > p.budget || sum.charged(p.perPoint)+restCharged > mostCharged {
+			return nil, false
+		}
+		if added != nil {
+			list = &partial{sum, added, list}
+		}
+		return list, true
+	})
 }
 
 // unbeaten merges two sorted sets of partial lists, and drops each that costs no less than a better one.

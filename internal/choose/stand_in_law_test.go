@@ -98,6 +98,17 @@ func drawLooseArguments(t *rapid.T, e *estate) string {
 	}), 1, 5, rapid.ID).Draw(t, "arguments"), " ")
 }
 
+func expectStandIns(t *rapid.T, launched []choose.ChosenType, before capacity.Deployed, catalog *capacity.Catalog) {
+	for _, chosen := range launched {
+		if point := shortfall(chosen.InstanceType, before.TypesIn(catalog), before.Weights != nil); point != "" {
+			t.Fatalf("%s came in, and is worse in %s", chosen.Name, point)
+		}
+		if before.Weights != nil && chosen.Weight > lo.Max(lo.Values(before.Weights)) {
+			t.Fatalf("%s weighs %d", chosen.Name, chosen.Weight)
+		}
+	}
+}
+
 func TestStandInLaw_noChangeIsForTheWorse(t *testing.T) {
 	t.Parallel()
 	seen := map[choose.Status]int{}
@@ -116,14 +127,7 @@ func TestStandInLaw_noChangeIsForTheWorse(t *testing.T) {
 		}
 		seen[result.Held.Status]++
 		launched := lo.Slice(result.Types, 0, lo.Ternary(e.kind.HoldsOneOffering(), 1, len(result.Types)))
-		for _, chosen := range launched {
-			if point := shortfall(chosen.InstanceType, before.TypesIn(&e.catalog), before.Weights != nil); point != "" {
-				t.Fatalf("%s came in, and is worse in %s", chosen.Name, point)
-			}
-			if before.Weights != nil && chosen.Weight > lo.Max(lo.Values(before.Weights)) {
-				t.Fatalf("%s weighs %d", chosen.Name, chosen.Weight)
-			}
-		}
+		expectStandIns(t, launched, before, &e.catalog)
 		if before.SubnetID != "" && result.Selected.SubnetID != before.SubnetID {
 			t.Fatalf("the instance moves to %s", result.Selected.SubnetID)
 		}

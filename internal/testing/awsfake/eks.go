@@ -29,7 +29,7 @@ func describeCluster(c *call) (string, *refusal) {
 func listClusters(c *call) (string, *refusal) {
 	p, refused := c.page(pageSizes{least: 1, most: 100, usual: 100}, func() listing {
 		names := lo.Union(c.view.Clusters, lo.Map(c.view.NodeGroups, func(g capacity.NodeGroup, _ int) string { return g.Cluster }))
-		return listOf(shuffled(c.view, names, func(name string) string { return name }), func(name string) string { return toJSON(name) })
+		return listOf(shuffled(c.view, names, func(name string) string { return name }), toJSON[string])
 	})
 	return p.json("clusters", "nextToken"), refused
 }
