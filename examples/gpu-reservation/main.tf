@@ -1,5 +1,5 @@
 # A reservation is already paid for, so one that has room comes first. Without
-# one, this is the cheapest on-demand type.
+# one, this is on-demand: at first the cheapest type, and later a stand-in.
 data "ec2capacity_offerings" "this" {
   image_id                  = var.image_id
   subnet_ids                = var.subnet_ids

@@ -42,9 +42,17 @@ func (h *holder) mustStayHome() bool {
 func (h *holder) bestOffering(types []*candidate) *rank.Offering {
 	offerings := offeringsOf(types)
 	if h.staysHome {
-		offerings = lo.FilterMap(offerings, func(o *rank.Offering, _ int) (*rank.Offering, bool) { return h.inOwnSubnet(o), h.ranking.atHome(o) })
+		offerings = lo.FilterMap(offerings, func(o *rank.Offering, _ int) (*rank.Offering, bool) {
+			return h.inOwnSubnet(o), h.ranking.atHome(o) || h.namedForTemplate(o)
+		})
 	}
 	return h.ranking.leastInterruptedOffering(offerings)
+}
+
+// namedForTemplate reports a reservation that a selector gives by its ID. That asks a launch template to go where it is, and nothing that runs is replaced.
+func (h *holder) namedForTemplate(o *rank.Offering) bool {
+	return h.kind() == capacity.LaunchTemplateKind && o.Reservation != nil &&
+		slices.ContainsFunc(h.Reservations.Selectors, func(s query.ReservationSelector) bool { return s.ID == o.Reservation.ID })
 }
 
 func (h *holder) inOwnSubnet(o *rank.Offering) *rank.Offering {

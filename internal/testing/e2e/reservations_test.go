@@ -75,7 +75,8 @@ func testReservations(t *testing.T, a account) {
 	d.planIsEmpty()
 
 	reserve()
-	moves("with neither", launch{"g4dn.xlarge", a.subnetIDs[1], "", ""})
+	// The cheaper types have slower CPUs.
+	moves("with neither", launch{"g6.xlarge", a.subnetIDs[1], "", ""})
 	d.apply()
 	d.planIsEmpty()
 }
