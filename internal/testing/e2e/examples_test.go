@@ -102,7 +102,7 @@ var gpuTemplate = example{
 	required: func(a account) variables {
 		return variables{"image_id": image, "subnet_ids": literal(a.subnetIDs)}
 	},
-	types: []string{"g4dn.xlarge", "g5.xlarge", "g6.xlarge", "g6e.xlarge"}, count: 1, address: "aws_launch_template.this",
+	types: []string{"g5.xlarge", "g4dn.xlarge", "g6.xlarge", "g6e.xlarge"}, count: 1, address: "aws_launch_template.this",
 	switched: []string{"update aws_launch_template.this"},
 	refusals: []refusal{badName, badImage, badSubnet, badSwitch,
 		{"reservation_ids", `["my-reservation"]`, "is not a capacity reservation ID"},
@@ -169,7 +169,7 @@ func testMovingPrices(t *testing.T, a account, e example) {
 	d.setPrice("0.02", reversed[1])
 	d.planIsEmpty()
 
-	d.Write("switch.auto.tfvars", variables{"switch_at_savings_percent": "10"}.String())
+	d.Write("switch.auto.tfvars", variables{"switch_at_savings_percent": "5"}.String())
 	changes := d.plan().Warned(" is switched: ", "a fresh choice saves").Changes
 	changes = lo.Reject(changes, func(change string, _ int) bool { return strings.Contains(change, "aws_autoscaling_group_tag") })
 	acctest.Equal(t, "the diff with the switch on", slices.Sorted(slices.Values(changes)), e.switched)
