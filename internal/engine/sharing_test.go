@@ -7,6 +7,7 @@ import (
 	"maps"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/samber/lo"
 	"github.com/shopspring/decimal"
@@ -55,7 +56,13 @@ func TestSharing_cancelledReadLeavesNoGoroutine(t *testing.T) {
 		goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"), goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"),
 	}
 	// One search waits under a second for goroutines to end, which a busy machine can exceed.
-	if _, err := lo.Attempt(20, func(int) error { return goleak.Find(ignored...) }); err != nil {
+	// It also panics on a stack too deep to print whole, which a request has while it is still in the SDK.
+	if _, _, err := lo.AttemptWithDelay(40, 100*time.Millisecond, func(int, time.Duration) error {
+		if found, clean := lo.TryWithErrorValue(func() error { return goleak.Find(ignored...) }); !clean {
+			return fmt.Errorf("%v", found)
+		}
+		return nil
+	}); err != nil {
 		t.Error(err)
 	}
 }
