@@ -51,6 +51,7 @@ func TestAccNodeGroup_asKubernetesSeesIt(t *testing.T) {
 	workspace, fake := accountWith(t, "m5.large t3.medium g5.xlarge", liveNodeGroups)
 	run := workspace.Apply(accountExample("data-sources/ec2capacity_node_group/data-source.tf")+accountBlocks("node_group", map[string]string{
 		"plain":    nodeGroupNamed(" main", "batch "),
+		"prefixes": nodeGroupNamed("main", "batch") + accountBlock("kubernetes", "prefix_delegation = true"),
 		"uncapped": nodeGroupNamed("main", "batch") + accountBlock("kubernetes", "prefix_delegation = true; kubelet_max_pods = 200; managed_node_group = false"),
 		"template": nodeGroupNamed("other", "batch"),
 		"retired":  nodeGroupNamed("main", "retired"),
@@ -73,7 +74,7 @@ func TestAccNodeGroup_asKubernetesSeesIt(t *testing.T) {
 		tags[nodeTemplateTag+key] = value
 	}
 	acctest.Equal(t, "tags", plain.Tags, tags)
-	acctest.Equal(t, "pods with prefixes", []int{read("batch").Node.MaxPods, read("uncapped").Node.MaxPods}, []int{110, 200})
+	acctest.Equal(t, "pods with prefixes", []int{read("batch").Node.MaxPods, read("prefixes").Node.MaxPods, read("uncapped").Node.MaxPods}, []int{17, 110, 200})
 
 	template := read("template")
 	acctest.Equal(t, "the template's type", template.Types, []string{"g5.xlarge"})

@@ -204,7 +204,7 @@ func TestAccRegions_spelling(t *testing.T) {
 func TestAccRegions_builtInCatalogAndOtherPartitions(t *testing.T) {
 	t.Parallel()
 	offline := acctest.New(t, acctest.Offline)
-	offline.Plan(dataBlock("regions", "it", onlyM5Large)).FailedWith("Cannot read 29 regions", "the built-in catalog lacks its on-demand prices", "snapshot --region")
+	offline.Plan(dataBlock("regions", "it", onlyM5Large)).FailedWith("Cannot read 29 regions", "the built-in catalog lacks its on-demand prices", "snapshot --public --region")
 	run := offline.Apply(dataBlock("regions", "it", onlyM5Large, `regions = ["us-*"]`, "skip_unreadable_regions = true")).Succeeded()
 	acctest.Equal(t, "ranked", regionsOf(run, "it").order(), []string{"us-east-1"})
 	acctest.Equal(t, "rejected", lo.Keyify(lo.Keys(regionsOf(run, "it").Rejected)), lo.Keyify([]string{"us-east-2", "us-west-1", "us-west-2"}))

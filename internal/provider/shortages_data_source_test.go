@@ -73,6 +73,7 @@ func TestAccShortages_eachSource(t *testing.T) {
 	t.Parallel()
 	workspace, _ := accountWith(t, shortageTypes, shortagesEverywhere)
 	run := workspace.Apply(accountExample("data-sources/ec2capacity_shortages/data-source.tf") + accountBlocks("shortages", map[string]string{
+		"prefix":  "autoscaling_group_names = [\"web-*\"]\nlookback = \"30m\"",
 		"longer":  fmt.Sprintf("autoscaling_group_names = [%q]\nlookback = \"2 H\"", shortageGroup),
 		"not_yet": `autoscaling_group_names = ["next"]`,
 		"fleets":  `fleet_ids = ["fleet-1", " FLEET-2"]`,
@@ -86,7 +87,8 @@ func TestAccShortages_eachSource(t *testing.T) {
 	renewed := shortageRow{Type: "c5.large", Zone: "us-east-1a", Code: shortageCode, Source: group, LastSeen: "2026-10-01T11:50:00Z"}
 	vague := []shortageRow{{Code: shortageCode, Source: group, LastSeen: "2026-10-01T11:55:00Z"}}
 	for name, want := range map[string]report{
-		"web":     {[]shortageRow{renewed}, vague},
+		"web":     {none, none},
+		"prefix":  {[]shortageRow{renewed}, vague},
 		"longer":  {[]shortageRow{renewed, {Type: "m5.large", Zone: "us-east-1a", Code: shortageCode, Source: group, LastSeen: "2026-10-01T10:30:00Z"}}, vague},
 		"not_yet": {none, none},
 		"fleets": {[]shortageRow{
@@ -101,7 +103,7 @@ func TestAccShortages_eachSource(t *testing.T) {
 	} {
 		acctest.Equal(t, name, acctest.Data[report](run, "ec2capacity_shortages."+name), want)
 	}
-	acctest.Equal(t, "output", acctest.Output[[]string](run, "shortages"), []string{shortageCode + ": c5.large in us-east-1a"})
+	acctest.Equal(t, "output", acctest.Output[[]shortageRow](run, "shortages"), none)
 }
 
 func TestAccShortages_deniedIsNeverNoShortages(t *testing.T) {
