@@ -128,6 +128,13 @@ func onDemandArgument(q *query.Offerings, purchase resolve.Purchase) string {
 	return ""
 }
 
+// isUnpriced reports a platform or tenancy that the source of prices does not have.
+func isUnpriced(err error) bool {
+	_, unrecorded := errors.AsType[*inventory.NotRecordedError](err)
+	_, unlisted := errors.AsType[*inventory.NoPriceListError](err)
+	return unrecorded || unlisted
+}
+
 func productFor(purchase resolve.Purchase) inventory.Product {
 	return inventory.Product{Platform: purchase.Platform, Tenancy: purchase.Tenancy}
 }

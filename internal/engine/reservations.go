@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/samber/lo"
@@ -79,8 +78,7 @@ func readPriceLists(ctx context.Context, region *inventory.Region, listed []filt
 		product := productOf(same[0].Reservation)
 		names := lo.Uniq(lo.Map(same, func(r filter.ListedReservation, _ int) string { return r.InstanceType }))
 		list, err := region.OnDemandPrices(ctx, product, "include_prices", names)
-		_, unrecorded := errors.AsType[*inventory.NotRecordedError](err)
-		if _, unlisted := errors.AsType[*inventory.NoPriceListError](err); err != nil && !unrecorded && !unlisted {
+		if err != nil && !isUnpriced(err) {
 			return nil, err
 		}
 		lists[product] = list.Prices

@@ -262,13 +262,6 @@ func failedToRead(err error) bool {
 	return fetching || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
-// isUnpriced reports a platform or tenancy that the source of prices does not have.
-func isUnpriced(err error) bool {
-	_, unrecorded := errors.AsType[*inventory.NotRecordedError](err)
-	_, unlisted := errors.AsType[*inventory.NoPriceListError](err)
-	return unrecorded || unlisted
-}
-
 // withoutKeep lists an object that keep cannot hold, at the price of its running instances. A failure
 // that is not about this object alone is an error, which makes the whole region unreadable.
 func (h *holdings) withoutKeep(ctx context.Context, m member, d *capacity.Deployed, cause error) (*Verdict, error) {
