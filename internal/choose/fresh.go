@@ -77,8 +77,8 @@ func (r *ranking) selectFrom(types []*candidate) (choice, error) {
 	case picked.selected == nil || r.Keep == nil:
 		return picked, nil
 	case !r.kind().HoldsOneOffering():
-		first, _ := lo.Find(types, func(c *candidate) bool { return slices.ContainsFunc(c.offerings, (*rank.Offering).Launchable) })
-		picked.selected = bestLaunchable([]*candidate{first})
+		first, _ := lo.Find(types, func(c *candidate) bool { return c.bestLaunchable() != nil })
+		picked.selected = first.bestLaunchable()
 	}
 	// The next plan knows the selected type only by its place at the head of the list.
 	lead := r.permitted[picked.selected.InstanceType.Name]
@@ -126,10 +126,16 @@ func availableOfferings(types []*candidate) []*rank.Offering {
 // bestLaunchable returns the best offering of some types that can launch the whole target, or nil.
 func bestLaunchable(types []*candidate) (best *rank.Offering) {
 	for _, c := range types {
-		if o, found := lo.Find(c.offerings, (*rank.Offering).Launchable); found && (best == nil || rank.CompareOfferings(o, best) < 0) {
+		if o := c.bestLaunchable(); o != nil && (best == nil || rank.CompareOfferings(o, best) < 0) {
 			best = o
 		}
 	}
+	return best
+}
+
+// bestLaunchable returns the type's best offering that can launch the whole target, or nil.
+func (c *candidate) bestLaunchable() *rank.Offering {
+	best, _ := lo.Find(c.offerings, (*rank.Offering).Launchable)
 	return best
 }
 

@@ -185,7 +185,7 @@ func (h *holder) chooseAfresh() (choice, error) {
 		return choice{}, err
 	}
 	if lead := h.largeEnoughLead(fresh.ranking, fresh.types); lead != nil && !h.kind().HoldsOneOffering() {
-		return fresh.leadWith(bestLaunchable([]*candidate{lead})), nil
+		return fresh.leadWith(lead.bestLaunchable()), nil
 	}
 	return fresh, nil
 }

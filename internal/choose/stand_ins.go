@@ -28,13 +28,13 @@ func (h *holder) largeEnoughLead(r *ranking, types []*candidate) *candidate {
 		keepsMemoryPerVCPU := c.MemoryMiB*first.VCPUs >= first.MemoryMiB*vcpus
 		return []int64{min(c.DeviceThousandths(), first.DeviceThousandths()), vcpus, lo.Ternary[int64](keepsMemoryPerVCPU, 1, 0)}
 	}
-	launchable := lo.Filter(r.ranked, func(c *candidate, _ int) bool { return bestLaunchable([]*candidate{c}) != nil })
+	launchable := lo.Filter(r.ranked, func(c *candidate, _ int) bool { return c.bestLaunchable() != nil })
 	lead := lo.MaxBy(append(types[:1:1], launchable...), func(a, b *candidate) bool { return slices.Compare(size(a), size(b)) > 0 })
 	if lead == types[0] {
 		return nil
 	}
 	// A group that moves to spot launches its whole list.
-	launched := lo.Ternary(h.reselects(), bestLaunchable([]*candidate{lead}), h.closestOffering(lead))
+	launched := lo.Ternary(h.reselects(), lead.bestLaunchable(), h.closestOffering(lead))
 	return lo.Ternary(h.inOwnMarket(launched), lead, nil)
 }
 
